@@ -1,0 +1,54 @@
+/* Strings, growing buffers and error messages. */
+#ifndef SLUICE_BASE_TEXT_H
+#define SLUICE_BASE_TEXT_H
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "sluice/base/alloc.h"
+
+/* The caller frees both results. text_copy gives NULL for NULL. */
+char *text_copy(const char *text);
+char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Frees *slot and stores a copy of text. Returns whether the value changed. */
+bool text_replace(char **slot, const char *text);
+/* NULL equals only NULL. */
+bool text_equal(const char *a, const char *b);
+/* True for NULL too. */
+bool text_is_empty(const char *text);
+bool text_has_prefix(const char *text, const char *prefix);
+/* Decimal with an optional sign, and nothing else. False for NULL and on overflow. */
+bool text_to_int64(const char *text, int64_t *value);
+/* The length of the longest prefix of at most limit bytes that splits no UTF-8 character. */
+size_t text_prefix_length(const char *text, size_t limit);
+uint64_t text_hash(const char *bytes, size_t length);
+
+/* A zeroed buffer is empty. data is NUL-terminated once anything has been appended. */
+struct buffer {
+    char *data;
+    size_t length;
+    size_t capacity;
+};
+
+void buffer_append(struct buffer *buffer, const char *bytes, size_t length);
+void buffer_add(struct buffer *buffer, const char *text);
+void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
+void buffer_vformat(struct buffer *buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+/* Percent-encodes all but unreserved characters: for one path segment or query value. */
+void buffer_add_url_escaped(struct buffer *buffer, const char *text);
+/* Never NULL. Valid until the buffer changes. */
+const char *buffer_text(const struct buffer *buffer);
+/* Hands the text to the caller, who frees it, and leaves the buffer empty. Never NULL. */
+char *buffer_take(struct buffer *buffer);
+void buffer_clear(struct buffer *buffer);
+void buffer_release(struct buffer *buffer);
+
+struct error {
+    char message[1024];
+};
+
+/* Both return false, and cut a long message at a character boundary. */
+bool error_set(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Puts the formatted text in front of the message as it stands. */
+bool error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+#endif
