@@ -1,0 +1,64 @@
+/* An HTTP or HTTPS server on one port, driven from libev, that no client can hold up. */
+#ifndef SLUICE_SERVER_H
+#define SLUICE_SERVER_H
+#include "sluice/base.h"
+
+/* At the limit, a new connection closes the one that has been quiet for longest. */
+#define SERVER_MAX_CONNECTIONS 256
+/* For the request line and the headers together. */
+#define SERVER_MAX_HEADER_BYTES ((size_t)32 << 10)
+/* For the bodies of all unanswered requests together; past it the answer is 503. */
+#define SERVER_MAX_BUFFERED_BYTES ((size_t)32 << 20)
+/* To send a request whole; then again to be answered and to read the answer. */
+#define SERVER_REQUEST_TIMEOUT (10 * SECOND)
+/* Between requests. Longer than Go clients keep a connection, so that it is they who close it. */
+#define SERVER_IDLE_TIMEOUT (120 * SECOND)
+
+struct ev_loop;
+struct server;
+/* One request and its answer. */
+struct exchange;
+
+struct server_options {
+    struct ev_loop *loop;
+    const struct logger *logger; /* borrowed; may be NULL */
+    const char *address;         /* "host:port", "[::1]:port", or ":port" for every address */
+    bool tls;                    /* handshakes fail until there is a certificate */
+    bool tls13_only;             /* otherwise TLS 1.2 too */
+    size_t max_body;             /* past it the answer is 413 */
+    int64_t request_timeout;     /* 0 is SERVER_REQUEST_TIMEOUT */
+};
+
+struct server *server_new(const struct server_options *options, struct error *error);
+/* Every exchange must have been answered. Accepts NULL. */
+void server_free(struct server *server);
+int server_port(const struct server *server);
+
+/* Must lead to one exchange_reply, at once or later. */
+typedef void server_handler(void *context, struct exchange *exchange);
+/* Matches the whole path, which it copies. A GET route also serves HEAD. */
+void server_route(struct server *server, const char *method, const char *path,
+                  server_handler *handler, void *context);
+
+/* PEM. New connections get it, open ones go on. After a failure the old one stays. */
+bool server_set_certificate(struct server *server, const char *chain, const char *key,
+                            struct error *error);
+/*
+ * Loads the two files now, and returns how that went. Either way it looks at them every second
+ * from then on, and takes each new pair that fits together.
+ */
+bool server_follow_certificate(struct server *server, const char *chain_file, const char *key_file,
+                               struct error *error);
+bool server_has_certificate(const struct server *server);
+
+/* These results last until the reply. */
+const char *exchange_path(const struct exchange *exchange);
+/* NULL if absent. */
+const char *exchange_header(const struct exchange *exchange, const char *name);
+const struct buffer *exchange_body(const struct exchange *exchange);
+/* Takes the contents of body, and ends the exchange. The client may have left meanwhile. */
+void exchange_reply(struct exchange *exchange, unsigned status, const char *content_type,
+                    struct buffer *body);
+/* The same, with one line of plain text. */
+void exchange_reply_text(struct exchange *exchange, unsigned status, const char *text);
+#endif
