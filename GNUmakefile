@@ -1,0 +1,146 @@
+# Builds, tests and packages Sluice. `make help` lists the targets.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+VERSION ?= $(or $(shell git describe --tags --dirty --match 'v*' 2>/dev/null),v0.1.0)
+TOOLS := $(CURDIR)/.tools/bin
+export KUBE_BIN ?= $(TOOLS)
+# The first python3 on PATH may be a private build that cannot see Debian's python3-yaml.
+PYTHON ?= $(shell python3 -c 'import yaml' 2>/dev/null && echo python3 || echo /usr/bin/python3)
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(or $(JOBS),$(shell nproc))
+endif
+# Goals named together, as in `make clean all`, run in the order given.
+ifneq ($(word 2,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+.DELETE_ON_ERROR:
+.DEFAULT_GOAL := all
+Q := $(if $(V),,@)
+
+CFLAGS ?= -O2 -g
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Iinclude
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla -Werror
+# Check's macros convert between integer types and declare variables of their own.
+TEST_FLAGS := -Itest -Wno-conversion -Wno-shadow
+HARDEN := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection -fPIE
+HARDEN_LINK := -pie -Wl,-z,relro,-z,now,-z,noexecstack
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+LIBS := -Wl,--as-needed -lcurl -lev -lyajl -lyaml -lmicrohttpd -lgnutls -lnettle -lxxhash -lm
+TEST_LIBS = $(shell pkg-config --libs check)
+export UBSAN_OPTIONS ?= print_stacktrace=1
+
+ASAN := $(BUILD)/asan
+PROGRAMS := $(notdir $(patsubst %/,%,$(sort $(dir $(wildcard cmd/*/*.c)))))
+LIBRARY_SOURCES := $(wildcard pkg/*/*.c)
+SUPPORT_SOURCES := $(filter-out %_test.c,$(wildcard test/support/*.c test/harness/*.c))
+RUNNER_SOURCES := $(filter-out %_test.c,$(wildcard test/scenarios/runner/*.c))
+UNIT_TESTS := $(patsubst %.c,$(ASAN)/%,$(wildcard test/$(or $(T),*)/*_test.c))
+BENCHMARKS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/bench/$(or $(B),*).c))
+SCENARIOS ?= $(wildcard test/scenarios/*.yaml)
+C_SOURCES := $(wildcard cmd/*/*.c pkg/*/*.c test/*/*.c test/*/*/*.c)
+objects = $(patsubst %.c,$(1)/obj/%.o,$(2))
+
+.PHONY: help all deps tools demo sandbox test unit scenarios scenarios-real process crds bench \
+	install clean FORCE
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' GNUmakefile hack/*.mk
+	@echo 'Variables: BUILD=$(BUILD) PREFIX=$(PREFIX) KUBE_BIN=.tools/bin JOBS=n V=1'
+
+all: $(PROGRAMS:%=$(BUILD)/%) ## Build the programs (the default)
+
+deps: tools ## Install the libraries, and put etcd, kube-apiserver and kubectl in .tools/bin
+
+tools: $(BUILD)/libraries.stamp
+	@hack/deps.sh test
+
+demo: all tools ## Show borrowing, spill-over and a freeze on a throwaway control plane
+	@hack/demo.sh $(BUILD)/sluice
+
+sandbox: all tools ## Run Sluice and the samples on a throwaway control plane, for your own kubectl
+	@hack/demo.sh --sandbox $(BUILD)/sluice
+
+test: tools ## Run unit, scenarios, crds, process and scenarios-real, under ASan and UBSan
+	@$(MAKE) unit
+	@$(MAKE) scenarios
+	@$(MAKE) crds
+	@$(MAKE) process
+	@$(MAKE) scenarios-real
+
+unit: $(UNIT_TESTS:%=%.run) ## Run the unit and property tests; T=base runs only test/base
+	@test -n '$^' || { echo 'test/$(T) has no unit tests' >&2; exit 1; }
+
+$(UNIT_TESTS:%=%.run): %.run: % FORCE
+	$(Q)$<
+
+scenarios: $(ASAN)/scenario-runner ## Play the scenarios in memory; SCENARIOS=FILES picks some
+	$(Q)$< $(SCENARIOS)
+
+scenarios-real: $(ASAN)/scenario-runner $(ASAN)/sluice tools ## Play them on a real API server
+	$(Q)hack/control-plane.sh with sh -c 'exec "$$0" --kubeconfig "$$KUBECONFIG" "$$@"' \
+		$< --manager $(ASAN)/sluice $(SCENARIOS)
+
+process: $(ASAN)/sluice ## Test the manager as a process: flags, signals, ports, credentials
+crds: ## Test the CRDs on a real API server
+process crds: tools
+	$(Q)SLUICE=$(abspath $(ASAN)/sluice) $(PYTHON) -m unittest discover -s test/$@ -p '*_test.py'
+
+bench: $(BENCHMARKS) ## Run the benchmarks, optimised; B=NAME runs only test/bench/NAME.c
+	$(Q)set -e; for program in $^; do echo "== $${program##*/}"; $$program; done
+
+install: all ## Copy the programs to PREFIX/bin
+	install -D -t $(DESTDIR)$(PREFIX)/bin $(PROGRAMS:%=$(BUILD)/%)
+
+clean: ## Delete what was built; .tools stays
+	rm -rf $(BUILD) dist
+
+$(BUILD)/libraries.stamp: hack/deps.sh
+	@mkdir -p $(@D)
+	@hack/deps.sh libraries
+	@touch $@
+
+# These change only with their text, so a new version or a removed source rebuilds what it affects.
+$(BUILD)/version.txt: TEXT = $(VERSION)
+$(BUILD)/sources.txt: TEXT = $(LIBRARY_SOURCES) $(SUPPORT_SOURCES)
+$(BUILD)/version.txt $(BUILD)/sources.txt: FORCE
+	@mkdir -p $(@D)
+	@echo '$(TEXT)' | cmp -s - $@ || echo '$(TEXT)' >$@
+
+# The rules of one build: $(1) is its folder, $(2) its compiler flags, $(3) its linker flags.
+define build_rules
+$(1)/obj/%.o: %.c | $(BUILD)/libraries.stamp
+	@mkdir -p $$(@D)
+	@$(if $(V),,echo 'cc   $$@')
+	$(Q)$$(CC) $(LANGUAGE) $(WARNINGS) $$(LOCAL_FLAGS) $$(CPPFLAGS) $(2) -MMD -MP -c -o $$@ $$<
+$(1)/obj/test/%.o: LOCAL_FLAGS = $(TEST_FLAGS)
+$(1)/obj/cmd/%.o $(1)/obj/pkg/%.o: LOCAL_FLAGS =
+$(call objects,$(1),$(VERSIONED)): LOCAL_FLAGS += -DSLUICE_VERSION='"$(VERSION)"'
+$(call objects,$(1),$(VERSIONED)): $(BUILD)/version.txt
+
+$(1)/libsluice.a: $(call objects,$(1),$(LIBRARY_SOURCES))
+$(1)/libsupport.a: $(call objects,$(1),$(SUPPORT_SOURCES))
+$(1)/libsluice.a $(1)/libsupport.a: $(BUILD)/sources.txt
+	@rm -f $$@
+	$(Q)$$(AR) qcs $$@ $$(filter %.o,$$^)
+
+$(foreach program,$(PROGRAMS),
+$(1)/$(program): $(call objects,$(1),$(wildcard cmd/$(program)/*.c)) $(1)/libsluice.a)
+$(1)/scenario-runner: $(call objects,$(1),$(RUNNER_SOURCES)) $(1)/libsupport.a $(1)/libsluice.a
+$(PROGRAMS:%=$(1)/%) $(1)/scenario-runner:
+	@$(if $(V),,echo 'link $$@')
+	$(Q)$$(CC) $(2) $(3) $$(LDFLAGS) -o $$@ $$^ $(LIBS) $$(if $$(filter %support.a,$$^),$$(TEST_LIBS))
+
+$(1)/test/%: $(1)/obj/test/%.o $(1)/libsupport.a $(1)/libsluice.a
+	@mkdir -p $$(@D)
+	$(Q)$$(CC) $(2) $(3) $$(LDFLAGS) -o $$@ $$^ $(LIBS) $$(TEST_LIBS)
+.PRECIOUS: $(1)/obj/%.o
+-include $(patsubst %.c,$(1)/obj/%.d,$(C_SOURCES))
+endef
+VERSIONED := $(shell grep -l SLUICE_VERSION /dev/null $(C_SOURCES))
+$(eval $(call build_rules,$(BUILD),$(CFLAGS) $(HARDEN),$(HARDEN_LINK)))
+$(eval $(call build_rules,$(ASAN),$(SANITIZE),))
+
+include $(wildcard hack/*.mk)

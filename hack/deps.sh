@@ -1,0 +1,163 @@
+#!/usr/bin/env bash
+# Installs what a make target needs, if it is missing.
+#
+#   deps.sh GROUP...
+#
+#   libraries  the compiler and the C libraries
+#   test       openssl, curl, PyYAML; etcd, kube-apiserver, kubectl
+#   lint       clang-format, clang-tidy, shellcheck
+#   manifests  promtool; kubectl, helm
+#   image      buildah
+#   e2e        Prometheus, jq; kubectl, helm
+#   node       containerd and its helpers; the rest of Kubernetes
+#
+# Packages come from apt, through sudo unless run as root. The programs after each semicolon go in
+# $KUBE_BIN (default .tools/bin): from conda-forge if micromamba is installed, else from PATH, else
+# from their projects' releases, verified against the checksums published beside them.
+set -euo pipefail
+
+root=$(realpath -- "$(dirname -- "$0")/..")
+bin=${KUBE_BIN:-$root/.tools/bin}
+kubernetes_version=1.34.3 etcd_version=3.6.5 helm_version=3.19.0
+kubernetes_releases=${KUBERNETES_RELEASES:-https://dl.k8s.io/release}
+etcd_releases=${ETCD_RELEASES:-https://github.com/etcd-io/etcd/releases/download}
+helm_releases=${HELM_RELEASES:-https://get.helm.sh}
+PATH=$PATH:/usr/sbin:/sbin
+
+die() { echo "deps: $*" >&2; exit 1; }
+
+# NEED is a header, a Python module, a path or a command.
+present() {
+  case $1 in
+    *.h) echo "#include <$1>" | "${CC:-cc}" -E - ;;
+    *.py) python3 -c "import ${1%.py}" || /usr/bin/python3 -c "import ${1%.py}" ;;
+    /*) test -e "$1" ;;
+    *) command -v "$1" ;;
+  esac >/dev/null 2>&1
+}
+
+packages() { # NEED=PACKAGE...
+  local pair missing=() as_root=()
+  for pair; do present "${pair%=*}" || missing+=("${pair#*=}"); done
+  ((${#missing[@]})) || return 0
+  present apt-get || die "install your system's equivalents of these Debian packages: ${missing[*]}"
+  if ((EUID != 0)); then
+    present sudo || die "as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  echo "deps: installing ${missing[*]}"
+  "${as_root[@]}" apt-get -qq update
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+conda_package() {
+  case $1 in
+    etcd) echo etcd ;;
+    helm) echo kubernetes-helm ;;
+    kubectl) echo "kubernetes-client=$kubernetes_version" ;;
+    kubelet | kube-proxy) echo "kubernetes-node=$kubernetes_version" ;;
+    *) echo "kubernetes-server=$kubernetes_version" ;;
+  esac
+}
+
+from_conda() { # PROGRAM...
+  local program specs=() prefix=$root/.tools/conda verb=create
+  for program; do specs+=("$(conda_package "$program")"); done
+  [[ ! -d $prefix/conda-meta ]] || verb=install
+  echo "deps: fetching $* from conda-forge"
+  micromamba "$verb" --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
+    "${specs[@]}" >/dev/null || return
+  for program; do ln -sfr "$prefix/bin/$program" "$bin/$program"; done
+}
+
+# Leaves URL's content in $scratch/download. SUMS holds a bare digest, or "digest name" lines.
+download() { # URL SUMS
+  local want got
+  curl -fsSL --retry 3 -o "$scratch/download" "$1" || die "cannot download $1"
+  curl -fsSL --retry 3 -o "$scratch/sums" "$2" || die "cannot download $2"
+  want=$(awk -v name="${1##*/}" 'NF == 1 || $2 == name { print $1 }' "$scratch/sums")
+  got=$(sha256sum <"$scratch/download" | cut -d' ' -f1)
+  [[ $got == "$want" ]] || die "$1 has SHA-256 $got, but $2 says ${want:-nothing of it}"
+}
+
+from_release() { # PROGRAM
+  local arch url folder
+  arch=$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
+  echo "deps: downloading $1"
+  case $1 in
+    etcd)
+      folder=etcd-v$etcd_version-linux-$arch url=$etcd_releases/v$etcd_version
+      download "$url/$folder.tar.gz" "$url/SHA256SUMS"
+      tar -xzOf "$scratch/download" "$folder/etcd" >"$scratch/$1"
+      ;;
+    helm)
+      url=$helm_releases/helm-v$helm_version-linux-$arch.tar.gz
+      download "$url" "$url.sha256sum"
+      tar -xzOf "$scratch/download" "linux-$arch/helm" >"$scratch/$1"
+      ;;
+    *)
+      url=$kubernetes_releases/v$kubernetes_version/bin/linux/$arch/$1
+      download "$url" "$url.sha256"
+      mv "$scratch/download" "$scratch/$1"
+      ;;
+  esac
+  install "$scratch/$1" "$bin/$1"
+}
+
+programs() { # PROGRAM...
+  local program missing=()
+  for program; do [[ -x $bin/$program ]] || missing+=("$program"); done
+  ((${#missing[@]})) || return 0
+  mkdir -p "$bin"
+  if present micromamba; then
+    from_conda "${missing[@]}" && return
+    echo "deps: conda-forge failed; trying PATH and the official releases" >&2
+  fi
+  for program in "${missing[@]}"; do
+    if present "$program"; then
+      ln -sf "$(command -v "$program")" "$bin/$program"
+    else
+      packages curl=curl /etc/ssl/certs/ca-certificates.crt=ca-certificates
+      from_release "$program"
+    fi
+  done
+}
+
+(($#)) || die "usage: ${0##*/} libraries|test|lint|manifests|image|e2e|node..."
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+# A parallel make may run several of these, and neither apt nor micromamba shares its work.
+exec {lock}<"$0"
+flock "$lock"
+
+for group; do
+  case $group in
+    libraries)
+      packages "${CC:-cc}=gcc" stdio.h=libc6-dev pkg-config=pkgconf curl/curl.h=libcurl4-gnutls-dev \
+        ev.h=libev-dev yajl/yajl_parse.h=libyajl-dev yaml.h=libyaml-dev \
+        microhttpd.h=libmicrohttpd-dev gnutls/gnutls.h=libgnutls28-dev nettle/sha2.h=nettle-dev \
+        xxhash.h=libxxhash-dev bsd/sys/tree.h=libbsd-dev check.h=check
+      ;;
+    test)
+      packages openssl=openssl curl=curl yaml.py=python3-yaml
+      programs etcd kube-apiserver kubectl
+      ;;
+    lint) packages clang-format=clang-format clang-tidy=clang-tidy shellcheck=shellcheck ;;
+    manifests)
+      packages promtool=prometheus yaml.py=python3-yaml
+      programs kubectl helm
+      ;;
+    image) packages buildah=buildah ;;
+    e2e)
+      packages prometheus=prometheus jq=jq curl=curl
+      programs kubectl helm
+      ;;
+    node)
+      packages containerd=containerd runc=runc /usr/lib/cni/bridge=containernetworking-plugins \
+        ip=iproute2 iptables=iptables busybox=busybox-static buildah=buildah openssl=openssl
+      programs etcd kubectl kubelet kube-{apiserver,controller-manager,scheduler,proxy}
+      ;;
+    *) die "unknown group: $group" ;;
+  esac
+done
