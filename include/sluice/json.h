@@ -33,7 +33,7 @@ bool json_bool(const struct json *value, bool fallback);
 int64_t json_int(const struct json *value, int64_t fallback);
 /* The number of children of an array or object. */
 size_t json_count(const struct json *value);
-/* Members compare in any order, numbers by value. NULL equals null. */
+/* Members compare in any order, numbers by value. NULL equals null; null members are absent. */
 bool json_equal(const struct json *a, const struct json *b);
 
 static inline const struct json *json_first(const struct json *parent)
@@ -72,7 +72,7 @@ struct json *json_diff(struct arena *arena, const struct json *from, const struc
 
 /* Compact JSON. NULL is written as null, and invalid UTF-8 as U+FFFD. */
 void json_write(struct buffer *out, const struct json *value);
-/* The same with members sorted by key, so that equal values give equal text. */
+/* The same with members sorted by key and null ones left out: equal values give equal text. */
 void json_write_sorted(struct buffer *out, const struct json *value);
 struct json *json_parse(struct arena *arena, const char *text, size_t length, struct error *error);
 /*

@@ -47,7 +47,7 @@ void vector_push(struct vector *vector, void *item);
 /* Removes the first occurrence, keeping the order. Returns whether there was one. */
 bool vector_remove(struct vector *vector, const void *item);
 bool vector_contains(const struct vector *vector, const void *item);
-/* compare receives the items themselves. */
+/* compare receives the items themselves. Equal items keep their order. */
 void vector_sort(struct vector *vector, int (*compare)(const void *a, const void *b));
 void vector_release(struct vector *vector);
 

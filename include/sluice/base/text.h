@@ -23,6 +23,20 @@ bool text_to_int64(const char *text, int64_t *value);
 size_t text_prefix_length(const char *text, size_t limit);
 uint64_t text_hash(const char *bytes, size_t length);
 
+/* U+FFFD, which stands in for invalid UTF-8. */
+#define TEXT_REPLACEMENT "\xEF\xBF\xBD"
+/* Decodes the first character of at least one byte. Returns its size, or 0 if it is invalid. */
+size_t text_next_character(const char *bytes, size_t length, uint32_t *character);
+
+/* Whether a terminal would act on it: C0 and C1 controls, line separators, direction overrides. */
+static inline bool text_is_control(uint32_t character)
+{
+    if (character < 0xA0)
+        return character < 0x20 || character >= 0x7F;
+    return (character >= 0x2028 && character <= 0x202E) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
 /* A zeroed buffer is empty. data is NUL-terminated once anything has been appended. */
 struct buffer {
     char *data;
@@ -36,6 +50,10 @@ void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2
 void buffer_vformat(struct buffer *buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 /* Percent-encodes all but unreserved characters: for one path segment or query value. */
 void buffer_add_url_escaped(struct buffer *buffer, const char *text);
+/* Quoted and escaped. Invalid UTF-8 becomes U+FFFD. */
+void buffer_add_json_string(struct buffer *buffer, const char *bytes, size_t length);
+/* For one line on a terminal: escapes control characters and invalid UTF-8. */
+void buffer_add_printable(struct buffer *buffer, const char *text);
 /* Never NULL. Valid until the buffer changes. */
 const char *buffer_text(const struct buffer *buffer);
 /* Hands the text to the caller, who frees it, and leaves the buffer empty. Never NULL. */
