@@ -86,7 +86,8 @@ scenarios-real: $(ASAN)/scenario-runner $(ASAN)/sluice tools ## Play them on a r
 process: $(ASAN)/sluice ## Test the manager as a process: flags, signals, ports, credentials
 crds: ## Test the CRDs on a real API server
 process crds: tools
-	$(Q)SLUICE=$(abspath $(ASAN)/sluice) $(PYTHON) -m unittest discover -s test/$@ -p '*_test.py'
+	$(Q)SLUICE=$(abspath $(ASAN)/sluice) PYTHONPATH=$(CURDIR)/test/support \
+		$(PYTHON) -m unittest discover -s test/$@ -p '*_test.py'
 
 bench: $(BENCHMARKS) ## Run the benchmarks, optimised; B=NAME runs only test/bench/NAME.c
 	$(Q)set -e; for program in $^; do echo "== $${program##*/}"; $$program; done
