@@ -52,8 +52,8 @@ struct config {
     struct config_certificates certificates;
     struct config_election election;
     struct config_client client;
-    const char *tls_priority; /* a GnuTLS priority string for the servers */
-    bool has_feature_gates;   /* the file has featureGates, so the flag may not be used */
+    bool tls13_only;        /* for the servers; otherwise TLS 1.2 too */
+    bool has_feature_gates; /* the file has featureGates, so the flag may not be used */
 };
 
 /*
@@ -69,7 +69,7 @@ struct config *config_parse(const char *file, const char *text, size_t length,
                             const char *own_namespace, const struct logger *logger,
                             struct error *error);
 /* Applies the value of --feature-gates, such as "A=true,B=false", once. NULL and "" do nothing. */
-bool config_apply_gates(struct config *config, const char *gates, const struct logger *logger,
+bool config_apply_gates(struct config *config, const char *gates_flag, const struct logger *logger,
                         struct error *error);
 /* Accepts NULL. */
 void config_free(struct config *config);

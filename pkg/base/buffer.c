@@ -128,11 +128,17 @@ char *buffer_take(struct buffer *buffer)
     return text;
 }
 
+void buffer_truncate(struct buffer *buffer, size_t length)
+{
+    if (length >= buffer->length)
+        return;
+    buffer->length = length;
+    buffer->data[length] = '\0';
+}
+
 void buffer_clear(struct buffer *buffer)
 {
-    buffer->length = 0;
-    if (buffer->data != NULL)
-        buffer->data[0] = '\0';
+    buffer_truncate(buffer, 0);
 }
 
 void buffer_release(struct buffer *buffer)

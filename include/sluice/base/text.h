@@ -23,6 +23,16 @@ bool text_to_int64(const char *text, int64_t *value);
 size_t text_prefix_length(const char *text, size_t limit);
 uint64_t text_hash(const char *bytes, size_t length);
 
+/* Finds what a misspelt word meant. Set word, then offer each known name. */
+struct spelling {
+    const char *word;
+    const char *best; /* the closest name so far, or NULL while none is close */
+    size_t distance;
+};
+
+/* Borrows name. Returns whether it became the best. */
+bool spelling_offer(struct spelling *spelling, const char *name);
+
 /* U+FFFD, which stands in for invalid UTF-8. */
 #define TEXT_REPLACEMENT "\xEF\xBF\xBD"
 /* Decodes the first character of at least one byte. Returns its size, or 0 if it is invalid. */
@@ -58,6 +68,8 @@ void buffer_add_printable(struct buffer *buffer, const char *text);
 const char *buffer_text(const struct buffer *buffer);
 /* Hands the text to the caller, who frees it, and leaves the buffer empty. Never NULL. */
 char *buffer_take(struct buffer *buffer);
+/* Keeps at most length bytes. */
+void buffer_truncate(struct buffer *buffer, size_t length);
 void buffer_clear(struct buffer *buffer);
 void buffer_release(struct buffer *buffer);
 
