@@ -1,0 +1,35 @@
+/* What the API server serves. Kept apart from the core's table, so that a wrong path there fails.
+ */
+#ifndef HARNESS_TYPES_H
+#define HARNESS_TYPES_H
+#include "sluice/json.h"
+
+enum type_id {
+    TYPE_NAMESPACE,
+    TYPE_LIMIT_RANGE,
+    TYPE_RUNTIME_CLASS,
+    TYPE_PRIORITY_CLASS,
+    TYPE_WORKLOAD_PRIORITY_CLASS,
+    TYPE_FLAVOR,
+    TYPE_CHECK,
+    TYPE_COHORT,
+    TYPE_CLUSTER_QUEUE,
+    TYPE_LOCAL_QUEUE,
+    TYPE_WORKLOAD,
+    TYPE_JOB,
+    TYPE_POD,
+    TYPE_EVENT,
+    TYPE_COUNT
+};
+
+struct type {
+    const char *kind, *api_version, *plural;
+    bool namespaced, custom, has_status;
+};
+
+const struct type *type_get(enum type_id id);
+/* TYPE_COUNT for an unknown kind. */
+enum type_id type_of_kind(const char *kind);
+/* namespace and name may each be NULL, for a collection. */
+char *type_path(struct arena *arena, enum type_id id, const char *namespace, const char *name);
+#endif

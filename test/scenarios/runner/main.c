@@ -1,0 +1,124 @@
+/* Plays scenario files, in memory or against a manager on a real API server. */
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "harness/tree.h"
+#include "play.h"
+
+enum { DEFAULT_SEEDS = 6, EXIT_USAGE = 2 };
+
+static const char usage[] =
+    "usage: scenario-runner [--crds DIR] [--seed FIRST] [--seeds COUNT] [OPTION...] FILE...\n"
+    "       scenario-runner --kubeconfig FILE --manager BINARY [OPTION...] FILE...\n"
+    "  --only TEXT  play the scenarios whose name contains TEXT\n"
+    "  --verbose    name each scenario, and show the manager's log\n"
+    "The second form empties the cluster after each scenario: use a throwaway control plane.\n";
+
+struct run {
+    const char *kubeconfig, *manager, *crds, *only;
+    int64_t first_seed, seeds;
+    bool verbose;
+    struct stage stage;
+    size_t passed, failed;
+};
+
+static bool parse_flags(struct run *run, int argc, char **argv)
+{
+    static const struct option flags[] = {
+        {"kubeconfig", required_argument, NULL, 'k'}, {"manager", required_argument, NULL, 'm'},
+        {"crds", required_argument, NULL, 'c'},       {"only", required_argument, NULL, 'o'},
+        {"seed", required_argument, NULL, 'f'},       {"seeds", required_argument, NULL, 's'},
+        {"verbose", no_argument, NULL, 'v'},          {0},
+    };
+    for (int flag; (flag = getopt_long(argc, argv, "", flags, NULL)) != -1;) {
+        if (flag == 'k')
+            run->kubeconfig = optarg;
+        else if (flag == 'm')
+            run->manager = optarg;
+        else if (flag == 'c')
+            run->crds = optarg;
+        else if (flag == 'o')
+            run->only = optarg;
+        else if (flag == 'v')
+            run->verbose = true;
+        else if (flag == '?' ||
+                 !text_to_int64(optarg, flag == 'f' ? &run->first_seed : &run->seeds))
+            return false;
+    }
+    return optind < argc && run->seeds > 0 && (run->kubeconfig == NULL) == (run->manager == NULL);
+}
+
+static void report(const char *path, const struct json *scenario, int64_t seed,
+                   const struct failure *failure)
+{
+    struct arena arena = {0};
+    const char *name = tree_text(scenario, "name");
+    printf("FAIL %s:%" PRIu32 ": %s\n", path,
+           (failure->step != NULL ? failure->step : scenario)->line, name == NULL ? "" : name);
+    if (seed != 0)
+        printf("  seed: %" PRId64 "\n", seed);
+    if (failure->step != NULL)
+        printf("  step: %s\n", tree_show(&arena, failure->step));
+    printf("  %s\n", failure->error.message);
+    arena_release(&arena);
+}
+
+static void run_scenario(struct run *run, const char *path, const struct json *scenario)
+{
+    struct failure failure = {0};
+    int64_t seed = run->first_seed;
+    bool passed = play_validate(scenario, &failure.error);
+    if (passed) {
+        const char *name = tree_text(scenario, "name");
+        const char *only = tree_text(scenario, "only");
+        if (strstr(name, run->only) == NULL || (only != NULL && !text_equal(only, run->stage.name)))
+            return;
+        if (run->verbose)
+            printf("PLAY %s\n", name);
+        while ((passed = play_scenario(&run->stage, scenario, (uint64_t)seed, &failure)) &&
+               seed + 1 < run->first_seed + run->seeds)
+            seed++;
+    }
+    if (!passed)
+        report(path, scenario, seed, &failure);
+    *(passed ? &run->passed : &run->failed) += 1;
+}
+
+static void run_file(struct run *run, const char *path)
+{
+    struct arena arena = {0};
+    struct error error = {0};
+    const struct json *scenarios = tree_read_yaml(&arena, path, &error);
+    if (scenarios == NULL) {
+        printf("FAIL %s\n", error.message);
+        run->failed++;
+    }
+    JSON_FOR_EACH (scenario, scenarios)
+        run_scenario(run, path, scenario);
+    arena_release(&arena);
+}
+
+int main(int argc, char **argv)
+{
+    struct run run = {.crds = "crds", .only = "", .seeds = DEFAULT_SEEDS};
+    struct error error = {0};
+    (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    if (!parse_flags(&run, argc, argv)) {
+        (void)fputs(usage, stderr);
+        return EXIT_USAGE;
+    }
+    bool real = run.kubeconfig != NULL;
+    if (real)
+        run.seeds = 1;
+    if (real ? !stage_real(&run.stage, run.kubeconfig, run.manager, run.verbose, &error)
+             : !stage_in_memory(&run.stage, run.crds, run.verbose, &error)) {
+        (void)fprintf(stderr, "scenario-runner: %s\n", error.message);
+        return EXIT_FAILURE;
+    }
+    for (int i = optind; i < argc; i++)
+        run_file(&run, argv[i]);
+    run.stage.free(run.stage.api.context);
+    printf("%zu passed, %zu failed\n", run.passed, run.failed);
+    return run.failed == 0 && run.passed > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
