@@ -43,8 +43,8 @@ SCENARIOS ?= $(wildcard test/scenarios/*.yaml)
 C_SOURCES := $(wildcard cmd/*/*.c pkg/*/*.c test/*/*.c test/*/*/*.c)
 objects = $(patsubst %.c,$(1)/obj/%.o,$(2))
 
-.PHONY: help all deps tools demo sandbox test unit scenarios scenarios-real process crds bench \
-	install clean FORCE
+.PHONY: help all deps tools demo sandbox sandbox-down test unit scenarios scenarios-real process crds \
+	hack manifests replay bench install clean FORCE
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' GNUmakefile hack/*.mk
@@ -61,11 +61,21 @@ demo: all tools ## Show borrowing, spill-over and a freeze on a throwaway contro
 	@hack/demo.sh $(BUILD)/sluice
 
 sandbox: all tools ## Run Sluice and the samples on a throwaway control plane, for your own kubectl
-	@hack/demo.sh --sandbox $(BUILD)/sluice
+	@hack/sandbox.sh up $(BUILD)/sandbox $(BUILD)/sluice
+	@printf '%s\n' 'Sluice is running, and logs to $(BUILD)/sandbox/sluice.log. Try:' '' \
+		'  export KUBECONFIG=$(abspath $(BUILD))/sandbox/kubeconfig PATH=$(KUBE_BIN):$$PATH' \
+		'  kubectl create -n team-a -f config/samples/jobs/job.yaml' \
+		'  kubectl get clusterqueues,workloads -A' '' \
+		'There are no nodes, so end a Job with: hack/sandbox.sh finish $(BUILD)/sandbox NAMESPACE JOB' \
+		'Stop everything with: make sandbox-down'
 
-test: tools ## Run unit, scenarios, crds, process and scenarios-real, under ASan and UBSan
+sandbox-down: ## Stop the sandbox and delete its state
+	@hack/sandbox.sh down $(BUILD)/sandbox
+
+test: tools ## Run unit, scenarios, hack, crds, process and scenarios-real, under ASan and UBSan
 	@$(MAKE) unit
 	@$(MAKE) scenarios
+	@$(MAKE) hack
 	@$(MAKE) crds
 	@$(MAKE) process
 	@$(MAKE) scenarios-real
@@ -85,9 +95,17 @@ scenarios-real: $(ASAN)/scenario-runner $(ASAN)/sluice tools ## Play them on a r
 
 process: $(ASAN)/sluice ## Test the manager as a process: flags, signals, ports, credentials
 crds: ## Test the CRDs on a real API server
-process crds: tools
+hack: ## Test the scripts
+manifests: manifest-tools ## Test config/: Helm against kustomize, RBAC, alert rules
+process crds hack manifests: tools
 	$(Q)SLUICE=$(abspath $(ASAN)/sluice) PYTHONPATH=$(CURDIR)/test/support \
 		$(PYTHON) -m unittest discover -s test/$@ -p '*_test.py'
+
+CONFORMANCE ?= ../shared/conformance
+EXCEPTIONS = $(shell grep '^[a-z]' .ci/replay-exceptions)
+replay: all tools ## Replay Kueue's recorded decisions from the folder CONFORMANCE
+	$(Q)$(PYTHON) $(CONFORMANCE)/replay.py $(CONFORMANCE)/cases/*.jsonl --manager $(BUILD)/sluice \
+		$(if $(strip $(EXCEPTIONS)),--except $(EXCEPTIONS))
 
 bench: $(BENCHMARKS) ## Run the benchmarks, optimised; B=NAME runs only test/bench/NAME.c
 	$(Q)set -e; for program in $^; do echo "== $${program##*/}"; $$program; done
@@ -95,7 +113,7 @@ bench: $(BENCHMARKS) ## Run the benchmarks, optimised; B=NAME runs only test/ben
 install: all ## Copy the programs to PREFIX/bin
 	install -D -t $(DESTDIR)$(PREFIX)/bin $(PROGRAMS:%=$(BUILD)/%)
 
-clean: ## Delete what was built; .tools stays
+clean: sandbox-down ## Delete what was built; .tools stays
 	rm -rf $(BUILD) dist
 
 $(BUILD)/libraries.stamp: hack/deps.sh

@@ -1,8 +1,39 @@
 # Formatting and static checks. Included by GNUmakefile.
 
 C_FILES := $(C_SOURCES) $(wildcard include/*/*.h include/*/*/*.h cmd/*/*.h pkg/*/*.h test/*/*.h test/*/*/*.h)
+SCRIPTS := .ci/run $(wildcard hack/*.sh test/e2e/*.sh test/e2e/steps/*.sh)
+FILES ?= $(C_FILES)
+TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
 
-.PHONY: format
+.PHONY: format lint lint-tools lint-format lint-tidy lint-shell lint-layers
 
-format: ## Format the C files
-	$(Q)clang-format -i $(C_FILES)
+format: lint-tools ## Format the C files; FILES=... picks some
+	$(Q)clang-format -i $(FILES)
+
+lint: ## Run clang-format, clang-tidy, shellcheck and the layering check; FILES=... picks C files
+	@$(MAKE) --keep-going lint-format lint-shell lint-layers lint-tidy
+
+lint-tools: $(BUILD)/libraries.stamp
+	@hack/deps.sh lint
+
+lint-format: lint-tools
+	$(Q)clang-format --dry-run --Werror $(FILES)
+
+lint-shell: lint-tools
+	$(Q)shellcheck --external-sources $(SCRIPTS)
+
+lint-layers:
+	$(Q)hack/check-layers.sh
+
+lint-tidy: $(TIDY_STAMPS)
+
+# The path analysis would spend minutes inside Check's macros, and the sanitizers watch tests run.
+$(BUILD)/tidy/test/%.ok: TIDY_FLAGS = '--checks=-clang-analyzer-*'
+$(BUILD)/tidy/%.ok: %.c .clang-tidy | lint-tools
+	@mkdir -p $(@D)
+	@echo 'tidy $<'
+	$(Q)$(CC) $(LANGUAGE) -Itest -MM -MP -MT $@ -MF $(@:.ok=.d) $<
+	$(Q)clang-tidy --quiet $(TIDY_FLAGS) $< -- $(LANGUAGE) -Itest -DSLUICE_VERSION='"lint"' \
+		-fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=30000
+	@touch $@
+-include $(TIDY_STAMPS:.ok=.d)
