@@ -1,0 +1,144 @@
+/* The metrics that Sluice serves: their names, types, labels and buckets. */
+#ifndef SLUICE_METRICS_FAMILIES_H
+#define SLUICE_METRICS_FAMILIES_H
+#include "sluice/base.h"
+
+/* Alphabetical, which is the order they are written in. */
+enum label_id {
+    LABEL_ACTIVE,
+    LABEL_BUILD_DATE,
+    LABEL_CLUSTER_QUEUE,
+    LABEL_CODE,
+    LABEL_COHORT,
+    LABEL_COMPILER,
+    LABEL_FLAVOR,
+    LABEL_GIT_COMMIT,
+    LABEL_GIT_VERSION,
+    LABEL_GO_VERSION,
+    LABEL_METHOD,
+    LABEL_NAME,
+    LABEL_NAMESPACE,
+    LABEL_PARENT_COHORT,
+    LABEL_PLATFORM,
+    LABEL_PREEMPTING_CLUSTER_QUEUE,
+    LABEL_PRIORITY_CLASS,
+    LABEL_REASON,
+    LABEL_REPLICA_ROLE,
+    LABEL_RESOURCE,
+    LABEL_RESULT,
+    LABEL_ROOT_COHORT,
+    LABEL_STATE,
+    LABEL_STATUS,
+    LABEL_UNDERLYING_CAUSE,
+    LABEL_WEBHOOK,
+    LABEL_COUNT
+};
+
+/* Each family picks the labels that it has. NULL is written as empty. */
+struct label_values {
+    const char *of[LABEL_COUNT];
+};
+
+enum family_type { FAMILY_COUNTER, FAMILY_GAUGE, FAMILY_HISTOGRAM };
+
+struct family {
+    const char *name, *help;
+    const double *bounds; /* of a histogram's buckets, without +Inf */
+    size_t bound_count;
+    enum family_type type;
+    uint32_t labels; /* a bit for each label_id */
+};
+
+static inline bool family_has_label(const struct family *family, enum label_id label)
+{
+    return (family->labels & 1U << label) != 0;
+}
+
+enum metric_id {
+    /* Admission cycles. */
+    METRIC_ADMISSION_ATTEMPTS_TOTAL,
+    METRIC_ADMISSION_ATTEMPT_DURATION,
+
+    /* What happened in ClusterQueues. */
+    METRIC_QUOTA_RESERVED_TOTAL,
+    METRIC_QUOTA_RESERVED_WAIT,
+    METRIC_ADMITTED_TOTAL,
+    METRIC_ADMISSION_WAIT,
+    METRIC_ADMISSION_CHECKS_WAIT,
+    METRIC_READY_WAIT,
+    METRIC_ADMITTED_UNTIL_READY_WAIT,
+    METRIC_EVICTED_TOTAL,
+    METRIC_EVICTED_ONCE_TOTAL,
+    METRIC_PODS_READY_TO_EVICTED_TIME,
+    METRIC_PREEMPTED_TOTAL,
+    METRIC_FINISHED_TOTAL,
+
+    /* ClusterQueues as they are. */
+    METRIC_PENDING,
+    METRIC_RESERVING_ACTIVE,
+    METRIC_ADMITTED_ACTIVE,
+    METRIC_FINISHED,
+    METRIC_STATUS,
+    METRIC_STATE,
+    METRIC_INFO,
+    METRIC_NOMINAL_QUOTA,
+    METRIC_BORROWING_LIMIT,
+    METRIC_LENDING_LIMIT,
+    METRIC_RESOURCE_RESERVATION,
+    METRIC_RESOURCE_USAGE,
+    METRIC_WEIGHTED_SHARE,
+
+    /* What happened in LocalQueues. */
+    METRIC_LOCAL_QUOTA_RESERVED_TOTAL,
+    METRIC_LOCAL_QUOTA_RESERVED_WAIT,
+    METRIC_LOCAL_ADMITTED_TOTAL,
+    METRIC_LOCAL_ADMISSION_WAIT,
+    METRIC_LOCAL_ADMISSION_CHECKS_WAIT,
+    METRIC_LOCAL_READY_WAIT,
+    METRIC_LOCAL_ADMITTED_UNTIL_READY_WAIT,
+    METRIC_LOCAL_EVICTED_TOTAL,
+    METRIC_LOCAL_FINISHED_TOTAL,
+
+    /* LocalQueues as they are. */
+    METRIC_LOCAL_PENDING,
+    METRIC_LOCAL_RESERVING_ACTIVE,
+    METRIC_LOCAL_ADMITTED_ACTIVE,
+    METRIC_LOCAL_FINISHED,
+    METRIC_LOCAL_STATUS,
+    METRIC_LOCAL_RESOURCE_RESERVATION,
+    METRIC_LOCAL_RESOURCE_USAGE,
+
+    /* Cohorts. */
+    METRIC_COHORT_INFO,
+    METRIC_COHORT_WEIGHTED_SHARE,
+    METRIC_COHORT_SUBTREE_QUOTA,
+    METRIC_COHORT_SUBTREE_RESOURCE_RESERVATIONS,
+    METRIC_COHORT_SUBTREE_ADMITTED_ACTIVE,
+    METRIC_COHORT_SUBTREE_ADMITTED_TOTAL,
+
+    /* The manager. */
+    METRIC_BUILD_INFO,
+    METRIC_LEADER,
+    METRIC_LEADER_ELECTION_MASTER_STATUS,
+    METRIC_WRITE_BACKLOG,
+    METRIC_CLIENT_REQUESTS_TOTAL,
+    METRIC_CLIENT_ERRORS_TOTAL,
+    METRIC_CLIENT_REQUEST_DURATION,
+    METRIC_WATCH_RESTARTS_TOTAL,
+    METRIC_WEBHOOK_REQUESTS_TOTAL,
+    METRIC_WEBHOOK_DURATION,
+
+    /* The process. */
+    METRIC_PROCESS_CPU_TOTAL,
+    METRIC_PROCESS_RESIDENT_MEMORY_BYTES,
+    METRIC_PROCESS_VIRTUAL_MEMORY_BYTES,
+    METRIC_PROCESS_OPEN_FDS,
+    METRIC_PROCESS_MAX_FDS,
+    METRIC_PROCESS_START_TIME,
+
+    METRIC_COUNT
+};
+
+extern const char *const metrics_label_names[LABEL_COUNT];
+extern const struct family metrics_families[METRIC_COUNT];
+#endif

@@ -1,0 +1,30 @@
+/* The counters and histograms that last from one scrape to the next. */
+#ifndef SLUICE_METRICS_REGISTRY_H
+#define SLUICE_METRICS_REGISTRY_H
+#include "families.h"
+
+/* A zeroed registry is empty. */
+struct registry {
+    struct family_series {
+        struct map by_labels;
+        struct list in_order;
+    } families[METRIC_COUNT];
+    struct map owners;
+    struct list owner_list;
+    struct buffer labels; /* scratch */
+};
+
+/*
+ * Adds value to a counter, or observes it in a histogram. owner names the object that a new series
+ * goes away with, or is NULL.
+ */
+void registry_record(struct registry *registry, enum metric_id metric,
+                     const struct label_values *labels, const char *owner, double value);
+void registry_forget(struct registry *registry, const char *owner);
+/* registry_sweep forgets each owner that has not been kept since the sweep before. */
+void registry_keep(struct registry *registry, const char *owner);
+void registry_sweep(struct registry *registry);
+/* Appends the family's samples, oldest series first, with no header. */
+void registry_write(const struct registry *registry, enum metric_id metric, struct buffer *out);
+void registry_release(struct registry *registry);
+#endif
