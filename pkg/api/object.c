@@ -1,0 +1,237 @@
+/* Object metadata, the table of decoders, and the small kinds. */
+#include "decode.h"
+
+/* An object that is wrong throughout is not worth more memory than this. */
+#define PROBLEMS_MAX 64
+
+PRINTF_LIKE(3, 0)
+static void add_problem(struct object *object, bool unsupported, const char *format,
+                        va_list arguments)
+{
+    struct problem **end = &object->problems;
+    for (size_t count = 0; *end != NULL; end = &(*end)->next) {
+        if (++count == PROBLEMS_MAX)
+            return;
+    }
+    struct buffer text = {0};
+    buffer_vformat(&text, format, arguments);
+    *end = ARENA_NEW(&object->arena, struct problem, 1);
+    (*end)->message = arena_bytes(&object->arena, buffer_text(&text),
+                                  text_prefix_length(buffer_text(&text), 1024));
+    (*end)->unsupported = unsupported;
+    buffer_release(&text);
+}
+
+void problem_invalid(struct object *object, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_problem(object, false, format, arguments);
+    va_end(arguments);
+}
+
+void problem_unsupported(struct object *object, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_problem(object, true, format, arguments);
+    va_end(arguments);
+}
+
+const char *decode_text(struct object *object, const struct json *json, const char *path)
+{
+    const char *text = json_text(json_at(json, path));
+    return text_is_empty(text) ? NULL : arena_text(&object->arena, text);
+}
+
+const char **decode_texts(struct object *object, const struct json *array, size_t *count)
+{
+    *count = 0;
+    if (json_count(array) == 0)
+        return NULL;
+    const char **texts = ARENA_NEW(&object->arena, const char *, json_count(array));
+    JSON_FOR_EACH (item, array) {
+        if (item->type == JSON_STRING)
+            texts[(*count)++] = arena_text(&object->arena, item->text);
+    }
+    return texts;
+}
+
+int32_t decode_int32(const struct json *json, int32_t fallback)
+{
+    int64_t value = json_int(json, fallback);
+    return (int32_t)MIN_OF(MAX_OF(value, INT32_MIN), INT32_MAX);
+}
+
+const char *decode_label(const struct json *json, const char *key)
+{
+    return json_text(json_get(json_at(json, "metadata.labels"), key));
+}
+
+const char *decode_annotation(const struct json *json, const char *key)
+{
+    return json_text(json_get(json_at(json, "metadata.annotations"), key));
+}
+
+const struct json *decode_controller(const struct json *json)
+{
+    JSON_FOR_EACH (owner, json_at(json, "metadata.ownerReferences")) {
+        if (json_bool(json_get(owner, "controller"), false))
+            return owner;
+    }
+    return NULL;
+}
+
+static void decode_amounts(struct object *object, const struct json *json, const char *path,
+                           struct resource_list *list)
+{
+    struct error error;
+    if (!resource_list_decode(&object->arena, json_at(json, path), list, &error))
+        problem_invalid(object, "%s: %s", path, error.message);
+}
+
+static void decode_namespace(struct decoder *decoder, struct object *object,
+                             const struct json *json)
+{
+    (void)decoder;
+    ((struct namespace_object *)object)->labels =
+        labels_decode(&object->arena, json_at(json, "metadata.labels"));
+}
+
+static void decode_limit_range(struct decoder *decoder, struct object *object,
+                               const struct json *json)
+{
+    (void)decoder;
+    struct limit_range_object *range = (struct limit_range_object *)object;
+    const struct json *limits = json_at(json, "spec.limits");
+    range->rules = ARENA_NEW(&object->arena, struct limit_rule, json_count(limits));
+    JSON_FOR_EACH (item, limits) {
+        const char *type = json_text(json_get(item, "type"));
+        if (!text_equal(type, "Container") && !text_equal(type, "Pod"))
+            continue;
+        struct limit_rule *rule = &range->rules[range->rule_count++];
+        rule->whole_pod = text_equal(type, "Pod");
+        decode_amounts(object, item, "defaultRequest", &rule->default_request);
+        decode_amounts(object, item, "default", &rule->default_limit);
+        decode_amounts(object, item, "min", &rule->min);
+        decode_amounts(object, item, "max", &rule->max);
+    }
+}
+
+static void decode_runtime_class(struct decoder *decoder, struct object *object,
+                                 const struct json *json)
+{
+    (void)decoder;
+    decode_amounts(object, json, "overhead.podFixed",
+                   &((struct runtime_class_object *)object)->overhead);
+}
+
+static void decode_priority_class(struct decoder *decoder, struct object *object,
+                                  const struct json *json)
+{
+    (void)decoder;
+    struct priority_class_object *class = (struct priority_class_object *)object;
+    class->value = decode_int32(json_get(json, "value"), 0);
+    class->global_default = json_bool(json_get(json, "globalDefault"), false);
+}
+
+static void decode_pod(struct decoder *decoder, struct object *object, const struct json *json)
+{
+    (void)decoder;
+    const char *phase = json_text(json_at(json, "status.phase"));
+    if (text_equal(phase, "Succeeded") || text_equal(phase, "Failed"))
+        return;
+    /* The label outlives the owner reference when a Job is deleted and its pods are orphaned. */
+    const char *uid = json_text(json_get(decode_controller(json), "uid"));
+    ((struct pod_object *)object)->job_uid =
+        arena_text(&object->arena, uid != NULL ? uid : decode_label(json, LABEL_CONTROLLER_UID));
+}
+
+static const struct {
+    size_t size;
+    kind_decoder *decode;
+} decoders[KIND_COUNT] = {
+    [KIND_NAMESPACE] = {sizeof(struct namespace_object), decode_namespace},
+    [KIND_LIMIT_RANGE] = {sizeof(struct limit_range_object), decode_limit_range},
+    [KIND_RUNTIME_CLASS] = {sizeof(struct runtime_class_object), decode_runtime_class},
+    [KIND_PRIORITY_CLASS] = {sizeof(struct priority_class_object), decode_priority_class},
+    [KIND_WORKLOAD_PRIORITY_CLASS] = {sizeof(struct priority_class_object), decode_priority_class},
+    [KIND_RESOURCE_FLAVOR] = {sizeof(struct flavor_object), decode_flavor},
+    [KIND_ADMISSION_CHECK] = {sizeof(struct check_object), decode_check},
+    [KIND_COHORT] = {sizeof(struct cohort_object), decode_cohort},
+    [KIND_CLUSTER_QUEUE] = {sizeof(struct cluster_queue_object), decode_cluster_queue},
+    [KIND_LOCAL_QUEUE] = {sizeof(struct local_queue_object), decode_local_queue},
+    [KIND_WORKLOAD] = {sizeof(struct workload_object), decode_workload},
+    [KIND_JOB] = {sizeof(struct job_object), decode_job},
+    [KIND_POD] = {sizeof(struct pod_object), decode_pod},
+};
+
+uint64_t object_version_of(const struct json *json)
+{
+    int64_t version;
+    return text_to_int64(json_text(json_at(json, "metadata.resourceVersion")), &version)
+               ? (uint64_t)version
+               : 0;
+}
+
+static void decode_metadata(struct object *object, const struct json *metadata)
+{
+    const char *name = json_text(json_get(metadata, "name"));
+    name = name == NULL ? "" : name;
+    if (kind_get(object->kind)->namespaced) {
+        const char *namespace = decode_text(object, metadata, "namespace");
+        object->namespace = namespace == NULL ? "" : namespace;
+        object->key = arena_format(&object->arena, "%s/%s", object->namespace, name);
+        object->name = object->key + strlen(object->namespace) + 1;
+    } else {
+        object->key = object->name = arena_text(&object->arena, name);
+    }
+    const char *uid = decode_text(object, metadata, "uid");
+    object->uid = uid == NULL ? "" : uid;
+    object->generation = json_int(json_get(metadata, "generation"), 0);
+    (void)time_parse(json_text(json_get(metadata, "creationTimestamp")), &object->created_at);
+    object->deleting = json_get(metadata, "deletionTimestamp") != NULL;
+    size_t count;
+    object->finalizers = decode_texts(object, json_get(metadata, "finalizers"), &count);
+    object->finalizer_count = (uint32_t)count;
+}
+
+struct object *object_decode(struct decoder *decoder, enum kind_id kind, const struct json *json)
+{
+    struct object *object = alloc_zeroed(1, decoders[kind].size);
+    object->kind = kind;
+    object->resource_version = object_version_of(json);
+    decode_metadata(object, json_get(json, "metadata"));
+    if (json != NULL && json->truncated)
+        problem_invalid(
+            object, "the object is nested deeper than %d levels, or has a part larger than %zu MiB",
+            JSON_MAX_DEPTH, JSON_MAX_BYTES >> 20);
+    decoders[kind].decode(decoder, object, json);
+    return object;
+}
+
+void object_free(struct object *object)
+{
+    if (object == NULL)
+        return;
+    if (object->kind == KIND_JOB) {
+        struct job_object *job = (struct job_object *)object;
+        pod_shape_release(job->pod_set.shape);
+        free(job->template_text);
+    } else if (object->kind == KIND_WORKLOAD) {
+        const struct workload_spec *spec = &((struct workload_object *)object)->spec;
+        for (size_t i = 0; i < spec->pod_set_count; i++)
+            pod_shape_release(spec->pod_sets[i].shape);
+    }
+    arena_release(&object->arena);
+    free(object);
+}
+
+bool object_has_finalizer(const struct object *object, const char *finalizer)
+{
+    for (size_t i = 0; i < object->finalizer_count; i++) {
+        if (strcmp(object->finalizers[i], finalizer) == 0)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,187 @@
+/* Decoding a Workload's spec and owners, and the pod templates of Workloads and jobs. */
+#include "decode.h"
+
+#include <stdio.h>
+
+#define NO_TOPOLOGY "topology-aware scheduling is not supported"
+
+static const struct {
+    const char *annotation, *field;
+} topology_requests[] = {
+    {KUEUE_GROUP "/podset-required-topology", "required"},
+    {KUEUE_GROUP "/podset-preferred-topology", "preferred"},
+    {KUEUE_GROUP "/podset-unconstrained-topology", "unconstrained"},
+    {KUEUE_GROUP "/podset-slice-required-topology", "podSetSliceRequiredTopology"},
+    {KUEUE_GROUP "/podset-slice-required-topology-constraints",
+     "podsetSliceRequiredTopologyConstraints"},
+    {KUEUE_GROUP "/podset-slice-size", "podSetSliceSize"},
+    {KUEUE_GROUP "/podset-group-name", "podSetGroupName"},
+};
+
+/* A value that means "off" asks for nothing. */
+static const struct {
+    const char *annotation, *off, *feature;
+} unsupported_annotations[] = {
+    {ANNOTATION_ELASTIC, "false", "elastic jobs are"},
+    {KUEUE_GROUP "/priority-boost", "0", "priority boosts are"},
+    {KUEUE_GROUP "/workload-allowed-resource-flavors", "", "concurrent admission is"},
+};
+
+bool is_job_controller_label(const char *key)
+{
+    return text_equal(key, "job-name") || text_equal(key, "controller-uid") ||
+           text_equal(key, "batch.kubernetes.io/job-name") || text_equal(key, LABEL_CONTROLLER_UID);
+}
+
+void decode_pod_template(struct decoder *decoder, struct object *object,
+                         const struct json *template, const char *path, struct pod_set *pod_set)
+{
+    pod_set->shape = pod_shape_decode(&decoder->shapes, json_get(template, "spec"));
+    if (pod_set->shape->problem != NULL)
+        (pod_set->shape->problem_is_unsupported ? problem_unsupported : problem_invalid)(
+            object, "%s.spec.%s", path, pod_set->shape->problem);
+    pod_set->labels = labels_decode_except(&object->arena, json_at(template, "metadata.labels"),
+                                           is_job_controller_label);
+    pod_set->annotations = labels_decode(&object->arena, json_at(template, "metadata.annotations"));
+    for (size_t i = 0; i < ARRAY_LENGTH(topology_requests); i++) {
+        const char *value = labels_get(&pod_set->annotations, topology_requests[i].annotation);
+        if (value != NULL && !text_equal(value, "false"))
+            problem_unsupported(object, "%s.metadata.annotations[%s]: " NO_TOPOLOGY, path,
+                                topology_requests[i].annotation);
+    }
+}
+
+void decode_workload_annotations(struct object *object, const struct json *json,
+                                 struct workload_spec *spec)
+{
+    const char *gated_by = decode_annotation(json, ANNOTATION_GATED_BY);
+    spec->gated_by = text_is_empty(gated_by) ? NULL : arena_text(&object->arena, gated_by);
+    for (size_t i = 0; i < ARRAY_LENGTH(unsupported_annotations); i++) {
+        const char *value = decode_annotation(json, unsupported_annotations[i].annotation);
+        if (!text_is_empty(value) && !text_equal(value, unsupported_annotations[i].off))
+            problem_unsupported(object, "metadata.annotations[%s]: %s not supported",
+                                unsupported_annotations[i].annotation,
+                                unsupported_annotations[i].feature);
+    }
+}
+
+static void decode_pod_set(struct decoder *decoder, struct object *object, const struct json *json,
+                           size_t index, struct pod_set *pod_set)
+{
+    const char *name = json_text(json_get(json, "name"));
+    pod_set->name = text_is_empty(name) || text_equal(name, DEFAULT_POD_SET)
+                        ? DEFAULT_POD_SET
+                        : arena_text(&object->arena, name);
+    pod_set->count = decode_int32(json_get(json, "count"), 1);
+    pod_set->min_count = decode_int32(json_get(json, "minCount"), 0);
+    if (pod_set->count < 0 || pod_set->min_count < 0 || pod_set->min_count > pod_set->count)
+        problem_invalid(
+            object, "spec.podSets[%zu]: minCount must be from 1 to count, and count not negative",
+            index);
+
+    char path[48];
+    (void)snprintf(path, sizeof(path), "spec.podSets[%zu].template", index);
+    if (!json_is(json_at(json, "template.spec.containers"), JSON_ARRAY))
+        problem_invalid(object, "%s.spec.containers: must be a list", path);
+    decode_pod_template(decoder, object, json_get(json, "template"), path, pod_set);
+    for (size_t i = 0; i < ARRAY_LENGTH(topology_requests); i++) {
+        if (json_bool(json_get(json_get(json, "topologyRequest"), topology_requests[i].field),
+                      true) &&
+            json_get(json_get(json, "topologyRequest"), topology_requests[i].field) != NULL)
+            problem_unsupported(object, "spec.podSets[%zu].topologyRequest.%s: " NO_TOPOLOGY, index,
+                                topology_requests[i].field);
+    }
+}
+
+static void decode_spec(struct decoder *decoder, struct workload_object *workload,
+                        const struct json *json)
+{
+    struct object *object = &workload->meta;
+    struct workload_spec *spec = &workload->spec;
+    spec->queue_name = decode_text(object, json, "queueName");
+    spec->priority_class = decode_text(object, json, "priorityClassRef.name");
+    if (spec->priority_class != NULL)
+        spec->priority_source =
+            text_equal(json_text(json_at(json, "priorityClassRef.group")), KUEUE_GROUP)
+                ? PRIORITY_FROM_WORKLOAD_CLASS
+                : PRIORITY_FROM_POD_CLASS;
+    spec->has_priority = json_get(json, "priority") != NULL;
+    spec->priority = decode_int32(json_get(json, "priority"), 0);
+    spec->inactive = !json_bool(json_get(json, "active"), true);
+    spec->max_execution_seconds = decode_int32(json_get(json, "maximumExecutionTimeSeconds"), 0);
+    if (json_count(json_get(json, "preemptionGates")) > 0)
+        problem_unsupported(object, "spec.preemptionGates: preemption gates are not supported");
+
+    const struct json *list = json_get(json, "podSets");
+    struct pod_set *pod_sets = ARENA_NEW(&object->arena, struct pod_set, json_count(list));
+    spec->pod_sets = pod_sets;
+    JSON_FOR_EACH (item, list) {
+        decode_pod_set(decoder, object, item, spec->pod_set_count, &pod_sets[spec->pod_set_count]);
+        spec->pod_set_count++;
+    }
+    if (spec->pod_set_count == 0)
+        problem_invalid(object, "spec.podSets: needs at least one pod set");
+}
+
+/* Kueue gives the Workloads of these kinds owner references that are not controllers. */
+static bool shares_workloads(const char *kind)
+{
+    return text_equal(kind, "Pod") || text_equal(kind, "StatefulSet") ||
+           text_equal(kind, "LeaderWorkerSet");
+}
+
+static void decode_owners(struct decoder *decoder, struct workload_object *workload,
+                          const struct json *json)
+{
+    struct object *object = &workload->meta;
+    const struct json *owners = json_at(json, "metadata.ownerReferences");
+    const struct json *controller = decode_controller(json);
+    if (controller != NULL) {
+        workload->owner_uid = decode_text(object, controller, "uid");
+        if (decoder->settings->batch_jobs &&
+            text_equal(json_text(json_get(controller, "kind")), "Job") &&
+            text_equal(json_text(json_get(controller, "apiVersion")), "batch/v1"))
+            workload->job_name = decode_text(object, controller, "name");
+        else
+            workload->foreign_owner = decode_text(object, controller, "kind");
+        return;
+    }
+    JSON_FOR_EACH (owner, owners) {
+        if (shares_workloads(json_text(json_get(owner, "kind"))))
+            workload->foreign_owner = decode_text(object, owner, "kind");
+    }
+    workload->other_owners = json_copy(&object->arena, owners);
+    /* Deleting a Job with orphaning strips the reference, and leaves only the label. */
+    if (owners == NULL && decoder->settings->batch_jobs && text_has_prefix(object->name, "job-"))
+        workload->owner_uid = arena_text(&object->arena, decode_label(json, LABEL_JOB_UID));
+}
+
+void decode_workload(struct decoder *decoder, struct object *object, const struct json *json)
+{
+    struct workload_object *workload = (struct workload_object *)object;
+    decode_spec(decoder, workload, json_get(json, "spec"));
+    decode_workload_annotations(object, json, &workload->spec);
+    decode_owners(decoder, workload, json);
+    decode_workload_status(workload, json_get(json, "status"));
+    int64_t sequence;
+    if (text_to_int64(decode_annotation(json, ANNOTATION_SEQUENCE), &sequence) && sequence > 0)
+        workload->sequence = (uint64_t)sequence;
+}
+
+bool workload_is_finished(const struct workload_object *workload)
+{
+    return conditions_true(&workload->status.conditions, CONDITION_FINISHED) != NULL;
+}
+
+bool workload_is_reserving(const struct workload_object *workload)
+{
+    return workload->status.admission != NULL && !workload_is_finished(workload);
+}
+
+bool workload_may_run(const struct workload_object *workload)
+{
+    const struct conditions *conditions = &workload->status.conditions;
+    return workload_is_reserving(workload) && !workload->meta.deleting &&
+           conditions_true(conditions, CONDITION_ADMITTED) != NULL &&
+           conditions_true(conditions, CONDITION_EVICTED) == NULL;
+}
