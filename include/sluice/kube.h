@@ -13,16 +13,14 @@
 struct ev_loop;
 struct kube;
 struct kube_call;
+struct metrics;
 
 struct kube_options {
     struct ev_loop *loop;
     const struct kubeconfig *config; /* borrowed */
     const struct logger *logger;     /* borrowed; may be NULL */
     const char *user_agent;
-    /* Hears of every call that ends, but for cancelled ones. May be NULL. */
-    void (*observe)(void *context, const char *method, const char *resource, int status,
-                    int64_t duration);
-    void *context;
+    struct metrics *metrics; /* borrowed; may be NULL */
 };
 
 struct kube *kube_new(const struct kube_options *options);
@@ -30,6 +28,7 @@ struct kube *kube_new(const struct kube_options *options);
 void kube_free(struct kube *kube);
 struct ev_loop *kube_loop(const struct kube *kube);
 const struct logger *kube_logger(const struct kube *kube);
+struct metrics *kube_metrics(const struct kube *kube);
 
 /* Each lane has connections of its own, so that a busy one cannot hold up another. */
 enum kube_lane { KUBE_LANE_REQUESTS, KUBE_LANE_WATCHES, KUBE_LANE_LEASE, KUBE_LANE_COUNT };
@@ -49,6 +48,7 @@ struct kube_request {
      */
     json_stream_handler *item;
     enum json_stream_mode mode;
+    void (*opened)(void *context); /* if set, hears that the server has accepted a streamed call */
     /* Called once, unless the call is cancelled. It ends the call; reply lasts until it returns. */
     void (*done)(void *context, const struct reply *reply);
     void *context;
@@ -60,6 +60,7 @@ struct kube_call *kube_call(struct kube *kube, const struct kube_request *reques
 void kube_cancel(struct kube_call *call);
 /* Calls with needs_lease may be sent until this time of system_uptime. At first, never. */
 void kube_lead_until(struct kube *kube, int64_t uptime);
+bool kube_leads(const struct kube *kube);
 
 bool kube_succeeded(const struct reply *reply);
 /* Says why a call failed: "cannot reach the API server: …", "missing permission: …". */

@@ -22,7 +22,8 @@ struct exchange;
 struct server_options {
     struct ev_loop *loop;
     const struct logger *logger; /* borrowed; may be NULL */
-    const char *address;         /* "host:port", "[::1]:port", or ":port" for every address */
+    const char *host;            /* "" for every address; an IPv6 address has no brackets */
+    int port;                    /* 0 for any free one */
     bool tls;                    /* handshakes fail until there is a certificate */
     bool tls13_only;             /* otherwise TLS 1.2 too */
     size_t max_body;             /* past it the answer is 413 */
@@ -61,4 +62,16 @@ void exchange_reply(struct exchange *exchange, unsigned status, const char *cont
                     struct buffer *body);
 /* The same, with one line of plain text. */
 void exchange_reply_text(struct exchange *exchange, unsigned status, const char *text);
+
+/* A body that is made piece by piece, as fast as the client reads it. */
+struct body_source {
+    bool (*next)(void *context,
+                 struct buffer *out); /* appends something, or is false from then on */
+    void (*release)(void *context);   /* by server_free at the latest */
+    void *context;
+};
+
+/* Answers 200, and ends the exchange. */
+void exchange_reply_from(struct exchange *exchange, const char *content_type,
+                         struct body_source source);
 #endif

@@ -40,4 +40,6 @@ struct kubeconfig *kubeconfig_load(const struct kubeconfig_sources *sources,
                                    const struct logger *logger, struct error *error);
 /* Accepts NULL. */
 void kubeconfig_free(struct kubeconfig *config);
+/* The namespace of the pod that this process runs in, or NULL. The caller frees it. */
+char *kubeconfig_own_namespace(void);
 #endif
