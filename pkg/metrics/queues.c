@@ -143,6 +143,7 @@ static void visit_cohort(void *context, const struct cohort_report *cohort)
                    (double)cohort->usage.counts.admitted);
     for (size_t i = 0; i < cohort->usage.quota_count; i++) {
         const struct quota_report *quota = select_quota(&cohort->usage, i, &labels);
+        metrics_sample(scrape, METRIC_COHORT_NOMINAL_QUOTA, &labels, quota->nominal);
         metrics_sample(scrape, METRIC_COHORT_SUBTREE_QUOTA, &labels, quota->subtree_quota);
         metrics_sample(scrape, METRIC_COHORT_SUBTREE_RESOURCE_RESERVATIONS, &labels,
                        quota->reserved);
