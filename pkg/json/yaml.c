@@ -35,6 +35,9 @@ static bool fail_on_syntax(struct reader *reader)
     for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
         line += reader->text[i] == '\n';
     const char *problem = parser->problem == NULL ? "invalid YAML" : parser->problem;
+    /* libyaml's own message for this common slip does not mention the tab. */
+    if (parser->error == YAML_SCANNER_ERROR && parser->buffer.pointer[0] == '\t')
+        return fail(reader, (uint32_t)line, "a tab is used to indent; use spaces");
     if (parser->context == NULL)
         return fail(reader, (uint32_t)line, problem);
     return error_set(reader->error, "line %zu: %s %s that starts on line %zu", line, problem,
