@@ -6,12 +6,12 @@
 #   libraries  the compiler and the C libraries
 #   test       openssl, curl, PyYAML; etcd, kube-apiserver, kubectl
 #   lint       clang-format, clang-tidy, shellcheck
-#   manifests  promtool; kubectl, helm
+#   helm       helm
 #   image      buildah
-#   e2e        Prometheus, jq; kubectl, helm
+#   monitoring Prometheus, jq
 #   node       containerd and its helpers; the rest of Kubernetes
 #
-# Packages come from apt, through sudo unless run as root. The programs after each semicolon go in
+# Packages come from apt, through sudo unless run as root. etcd, helm and Kubernetes go in
 # $KUBE_BIN (default .tools/bin): from conda-forge if micromamba is installed, else from PATH, else
 # from their projects' releases, verified against the checksums published beside them.
 set -euo pipefail
@@ -124,7 +124,7 @@ programs() { # PROGRAM...
   done
 }
 
-(($#)) || die "usage: ${0##*/} libraries|test|lint|manifests|image|e2e|node..."
+(($#)) || die "usage: ${0##*/} libraries|test|lint|helm|image|monitoring|node..."
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 # A parallel make may run several of these, and neither apt nor micromamba shares its work.
@@ -144,15 +144,9 @@ for group; do
       programs etcd kube-apiserver kubectl
       ;;
     lint) packages clang-format=clang-format clang-tidy=clang-tidy shellcheck=shellcheck ;;
-    manifests)
-      packages promtool=prometheus yaml.py=python3-yaml
-      programs kubectl helm
-      ;;
+    helm) programs helm ;;
     image) packages buildah=buildah ;;
-    e2e)
-      packages prometheus=prometheus jq=jq curl=curl
-      programs kubectl helm
-      ;;
+    monitoring) packages prometheus=prometheus jq=jq ;;
     node)
       packages containerd=containerd runc=runc /usr/lib/cni/bridge=containernetworking-plugins \
         ip=iproute2 iptables=iptables busybox=busybox-static buildah=buildah openssl=openssl

@@ -1,0 +1,99 @@
+# What the manager may do: the requests that it sends, and no others.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: sluice-controller-manager
+  namespace: sluice-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-manager-role
+rules:
+- apiGroups: [""]
+  resources: [namespaces, limitranges, pods]
+  verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create]
+- apiGroups: [node.k8s.io]
+  resources: [runtimeclasses]
+  verbs: [get, list, watch]
+- apiGroups: [scheduling.k8s.io]
+  resources: [priorityclasses]
+  verbs: [get, list, watch]
+# It deletes a Job only under objectRetentionPolicies.
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [get, list, watch, patch, delete]
+- apiGroups: [batch]
+  resources: [jobs/status]
+  verbs: [patch]
+# OwnerReferencesPermissionEnforcement asks this of whoever makes a Job the owner of a Workload.
+- apiGroups: [batch]
+  resources: [jobs/finalizers]
+  verbs: [update]
+- apiGroups: [kueue.x-k8s.io]
+  resources: [cohorts, localqueues, workloadpriorityclasses]
+  verbs: [get, list, watch]
+- apiGroups: [kueue.x-k8s.io]
+  resources: [admissionchecks, clusterqueues, resourceflavors]
+  verbs: [get, list, watch, patch]
+- apiGroups: [kueue.x-k8s.io]
+  resources: [workloads]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [kueue.x-k8s.io]
+  resources:
+  - admissionchecks/status
+  - clusterqueues/status
+  - cohorts/status
+  - localqueues/status
+  - workloads/status
+  verbs: [patch]
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+  resourceNames: [sluice-mutating-webhook-configuration, sluice-validating-webhook-configuration]
+  verbs: [get, list, watch, patch]
+# To check who asks for /metrics.
+- apiGroups: [authentication.k8s.io]
+  resources: [tokenreviews]
+  verbs: [create]
+- apiGroups: [authorization.k8s.io]
+  resources: [subjectaccessreviews]
+  verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice-manager-rolebinding
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluice-manager-role}
+subjects:
+- {kind: ServiceAccount, name: sluice-controller-manager, namespace: sluice-system}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: sluice-manager-role
+  namespace: sluice-system
+rules:
+# RBAC cannot limit create to a name.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [c1f6bfd2.kueue.x-k8s.io]
+  verbs: [get, list, watch, update, patch]
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [sluice-webhook-server-cert]
+  verbs: [get, list, watch, update, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: sluice-manager-rolebinding
+  namespace: sluice-system
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: sluice-manager-role}
+subjects:
+- {kind: ServiceAccount, name: sluice-controller-manager, namespace: sluice-system}

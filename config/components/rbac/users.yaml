@@ -1,0 +1,198 @@
+# Roles for admins to bind, as Kueue has them. None may write a status, which is where quota is held.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-batch-admin-role
+  labels:
+    app.kubernetes.io/component: access
+aggregationRule:
+  clusterRoleSelectors:
+  - matchLabels: {rbac.kueue.x-k8s.io/batch-admin: "true"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-batch-user-role
+  labels:
+    app.kubernetes.io/component: access
+aggregationRule:
+  clusterRoleSelectors:
+  - matchLabels: {rbac.kueue.x-k8s.io/batch-user: "true"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-clusterqueue-editor-role
+  labels:
+    app.kubernetes.io/component: access
+    rbac.kueue.x-k8s.io/batch-admin: "true"
+rules:
+- apiGroups: [kueue.x-k8s.io]
+  resources: [clusterqueues]
+  verbs: [get, list, watch, create, update, patch, delete]
+- {apiGroups: [kueue.x-k8s.io], resources: [clusterqueues/status], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-clusterqueue-viewer-role
+  labels:
+    app.kubernetes.io/component: access
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+- apiGroups: [kueue.x-k8s.io]
+  resources: [clusterqueues]
+  verbs: [get, list, watch]
+- {apiGroups: [kueue.x-k8s.io], resources: [clusterqueues/status], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-cohort-editor-role
+  labels:
+    app.kubernetes.io/component: access
+    rbac.kueue.x-k8s.io/batch-admin: "true"
+rules:
+- apiGroups: [kueue.x-k8s.io]
+  resources: [cohorts]
+  verbs: [get, list, watch, create, update, patch, delete]
+- {apiGroups: [kueue.x-k8s.io], resources: [cohorts/status], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-cohort-viewer-role
+  labels:
+    app.kubernetes.io/component: access
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+- apiGroups: [kueue.x-k8s.io]
+  resources: [cohorts]
+  verbs: [get, list, watch]
+- {apiGroups: [kueue.x-k8s.io], resources: [cohorts/status], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-resourceflavor-editor-role
+  labels:
+    app.kubernetes.io/component: access
+    rbac.kueue.x-k8s.io/batch-admin: "true"
+rules:
+- apiGroups: [kueue.x-k8s.io]
+  resources: [resourceflavors]
+  verbs: [get, list, watch, create, update, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-resourceflavor-viewer-role
+  labels:
+    app.kubernetes.io/component: access
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+- apiGroups: [kueue.x-k8s.io]
+  resources: [resourceflavors]
+  verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-localqueue-editor-role
+  labels:
+    app.kubernetes.io/component: access
+    rbac.kueue.x-k8s.io/batch-admin: "true"
+rules:
+- apiGroups: [kueue.x-k8s.io]
+  resources: [localqueues]
+  verbs: [get, list, watch, create, update, patch, delete]
+- {apiGroups: [kueue.x-k8s.io], resources: [localqueues/status], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-localqueue-viewer-role
+  labels:
+    app.kubernetes.io/component: access
+    rbac.kueue.x-k8s.io/batch-user: "true"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+- apiGroups: [kueue.x-k8s.io]
+  resources: [localqueues]
+  verbs: [get, list, watch]
+- {apiGroups: [kueue.x-k8s.io], resources: [localqueues/status], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-workload-editor-role
+  labels:
+    app.kubernetes.io/component: access
+    rbac.kueue.x-k8s.io/batch-admin: "true"
+rules:
+- apiGroups: [kueue.x-k8s.io]
+  resources: [workloads]
+  verbs: [get, list, watch, create, update, patch, delete]
+- {apiGroups: [kueue.x-k8s.io], resources: [workloads/status], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-workload-viewer-role
+  labels:
+    app.kubernetes.io/component: access
+    rbac.kueue.x-k8s.io/batch-user: "true"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+- apiGroups: [kueue.x-k8s.io]
+  resources: [workloads]
+  verbs: [get, list, watch]
+- {apiGroups: [kueue.x-k8s.io], resources: [workloads/status], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-job-editor-role
+  labels:
+    app.kubernetes.io/component: access
+    rbac.kueue.x-k8s.io/batch-admin: "true"
+    rbac.kueue.x-k8s.io/batch-user: "true"
+rules:
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [get, list, watch, create, update, patch, delete]
+- {apiGroups: [batch], resources: [jobs/status], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-job-viewer-role
+  labels:
+    app.kubernetes.io/component: access
+rules:
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [get, list, watch]
+- {apiGroups: [batch], resources: [jobs/status], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-policy-editor-role
+  labels:
+    app.kubernetes.io/component: access
+    rbac.kueue.x-k8s.io/batch-admin: "true"
+rules:
+- apiGroups: [kueue.x-k8s.io]
+  resources: [admissionchecks, workloadpriorityclasses]
+  verbs: [get, list, watch, create, update, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-metrics-reader
+  labels:
+    app.kubernetes.io/component: access
+rules:
+- nonResourceURLs: [/metrics]
+  verbs: [get]

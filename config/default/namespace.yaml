@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: sluice-system
+  labels:
+    app.kubernetes.io/name: sluice
+    pod-security.kubernetes.io/enforce: restricted

@@ -1,0 +1,29 @@
+# With these values the chart renders what config/base does. The objects' names are fixed, since a
+# cluster has one queue manager.
+
+image: localhost/sluice:dev
+imagePullPolicy: IfNotPresent
+imagePullSecrets: []
+replicas: 2
+# Merged over the requests and limits in components/manager/manager.yaml.
+resources: {}
+nodeSelector: {}
+tolerations: []
+priorityClassName: ""
+podAnnotations: {}
+# Added to the manager's flags.
+args: []
+# Merged over components/manager/configuration.yaml. A change restarts the pods, one at a time.
+configuration: {}
+
+crds:
+  # They are upgraded with the chart, and kept when it is uninstalled.
+  enabled: true
+certManager:
+  # Take the serving certificate from cert-manager, which must be installed.
+  enabled: false
+prometheus:
+  # Add a ServiceMonitor, alert rules and a Grafana dashboard. Needs the Prometheus operator.
+  enabled: false
+  # For the operator's selectors, such as {release: kube-prometheus-stack}.
+  labels: {}

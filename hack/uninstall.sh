@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Removes Sluice from kubectl's current cluster, however it was installed, and leaves no object
+# waiting on its finalizer. It is safe to run again.
+#
+#   uninstall.sh           keep the CRDs, and so the queues and Workloads
+#   uninstall.sh --purge   delete those too
+set -euo pipefail
+
+ours=(--selector app.kubernetes.io/name=sluice)
+finalizer=kueue.x-k8s.io/resource-in-use
+
+# Prints "NAMESPACE POSITION NAME" for each object of a kind that has the finalizer.
+holders() {
+  # shellcheck disable=SC2016 # These are the template's variables.
+  kubectl get "$1" --all-namespaces --output go-template='
+    {{- range .items}}{{$m := .metadata}}{{range $i, $f := $m.finalizers}}{{if eq $f "'$finalizer'"}}
+    {{- or $m.namespace "-"}} {{$i}} {{$m.name}}{{"\n"}}{{end}}{{end}}{{end}}'
+}
+
+release() {
+  local found namespace position names
+  for _ in 1 2 3 4 5; do # An object may change or go between the list and the patch.
+    found=$(holders "$1")
+    [[ -n $found ]] || return 0
+    echo "removing the finalizer from $(wc -l <<<"$found") $1"
+    awk '{ names[$1 " " $2] = names[$1 " " $2] " " $3 } END { for (key in names) print key names[key] }' <<<"$found" |
+      while read -r namespace position names; do
+        xargs kubectl patch "$1" --namespace "${namespace/#-/default}" --type json --patch "[
+          {op: test, path: /metadata/finalizers/$position, value: $finalizer},
+          {op: remove, path: /metadata/finalizers/$position}]" <<<"$names" >/dev/null || :
+      done
+  done
+  echo "${0##*/}: $1 still have $finalizer; is another manager putting it back?" >&2
+  exit 1
+}
+
+remove() { kubectl delete --all-namespaces "${ours[@]}" "$@" | sed '/^No resources found/d'; }
+
+[[ $# == 0 || $* == --purge ]] || { echo "usage: ${0##*/} [--purge]" >&2; exit 1; }
+crds=$(kubectl get crds --output 'jsonpath={range .items[?(@.spec.group=="kueue.x-k8s.io")]}{.metadata.name}{"\n"}{end}')
+
+# Webhooks go first, as they refuse queued Jobs once the manager is gone. The manager goes next, as
+# it would put the finalizers back.
+remove mutatingwebhookconfigurations,validatingwebhookconfigurations
+remove deployments --cascade=foreground
+remove pods
+for crd in $crds; do release "$crd"; done
+
+for kind in {servicemonitors,prometheusrules}.monitoring.coreos.com {certificates,issuers}.cert-manager.io; do
+  [[ -z $(kubectl get crd "$kind" --ignore-not-found --output name) ]] || remove "$kind"
+done
+remove services,poddisruptionbudgets,configmaps,secrets,serviceaccounts,roles,rolebindings
+remove clusterroles,clusterrolebindings,namespaces
+[[ $# == 0 ]] || remove crds

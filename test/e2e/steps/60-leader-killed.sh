@@ -1,0 +1,25 @@
+# shellcheck shell=bash disable=SC2154
+# The leader dies while a backlog drains, and no more Jobs ever run than the quota allows.
+new_namespace
+queue draining 3 any
+record_jobs
+for number in {1..15}; do SCRIPT='sleep 1' job_text "job-$number" draining; done | here create -f - >/dev/null
+becomes '[1-9]' completed
+
+holder() { manager get lease c1f6bfd2.kueue.x-k8s.io --output 'jsonpath={.spec.holderIdentity}'; }
+changed() { [[ $(holder) != "$old" ]]; }
+old=$(holder) pod=$(leader)
+no_complaints
+if [[ -n ${NODE_CLUSTER-} ]]; then
+  container=$(manager get pod "$pod" --output 'jsonpath={.status.containerStatuses[0].containerID}')
+  "$root/hack/node-cluster.sh" kill "$NODE_CLUSTER" "${container#*://}"
+  becomes 137 manager get pod "$pod" --output 'jsonpath={.status.containerStatuses[0].lastState.terminated.exitCode}'
+  shown "the leader got SIGKILL with $(completed) of 15 Jobs completed"
+else
+  manager delete pod "$pod" --grace-period 0 --force 2>/dev/null
+fi
+await 60 "another leader" changed
+
+audit 15 3
+shown "under the next leader all 15 completed: each started once, and at most 3 ran at a time"
+manager_ready

@@ -1,0 +1,23 @@
+# shellcheck shell=bash disable=SC2154
+# Uninstalling in mid-run leaves the pods alone, and nothing waiting on a finalizer.
+new_namespace
+queue last 1 any
+submit running last
+runs running
+submit waiting last
+waits waiting
+here patch clusterqueue last --type json --patch '[{op: add, path: /metadata/finalizers/0, value: example.com/other}]' >/dev/null
+here delete resourceflavor any --wait=false >/dev/null
+
+"$root/hack/uninstall.sh" >/dev/null
+is ' *example.com/other *' kubectl get clusterqueues,resourceflavors,workloads --all-namespaces \
+  --output 'jsonpath={.items[*].metadata.finalizers[*]}'
+is '' here get resourceflavor any --ignore-not-found
+is Running pods running
+shown "only someone else's finalizer is left, and the pod still runs"
+
+here patch clusterqueue last --type merge --patch '{"metadata": {"finalizers": null}}' >/dev/null
+"$root/hack/uninstall.sh" --purge >/dev/null
+is '' kubectl get -f <(manifests default) --ignore-not-found --output name
+kubectl delete jobs --all --namespace "$namespace" >/dev/null
+shown "with --purge, no object of the manifests is left"
