@@ -21,11 +21,9 @@ static gnutls_datum_t datum_of(const char *text)
     return (gnutls_datum_t){(unsigned char *)text, (unsigned)strlen(text)};
 }
 
-static char *take_datum(gnutls_datum_t *datum)
+static char *text_of(gnutls_datum_t datum)
 {
-    char *text = text_format("%.*s", (int)datum->size, (const char *)datum->data);
-    gnutls_free(datum->data);
-    return text;
+    return text_format("%.*s", (int)datum.size, (const char *)datum.data);
 }
 
 static bool read_chain(const char *text, struct chain *chain, struct error *error)
@@ -157,8 +155,9 @@ bool x509_issue(const struct x509_profile *profile, const struct x509_pair *issu
                                                       GNUTLS_PKCS_PLAIN, &key_text),
                     what, error);
     if (ok)
-        *pair = (struct x509_pair){take_datum(&certificate_text), take_datum(&key_text)};
+        *pair = (struct x509_pair){text_of(certificate_text), text_of(key_text)};
     gnutls_free(certificate_text.data);
+    gnutls_free(key_text.data);
     gnutls_x509_crt_deinit(certificate);
     gnutls_x509_privkey_deinit(key);
     return ok;

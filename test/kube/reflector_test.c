@@ -1,0 +1,220 @@
+/* A reflector against a scripted server: pages, lost places, faults and catching up. */
+#include "kube/peer.h"
+
+#define THING(name, revision)                                                                      \
+    "{'metadata': {'name': '" name "', 'resourceVersion': '" #revision "'}}"
+#define PAGE(revision, token, items)                                                               \
+    "{'items': [" items "], 'metadata': {'resourceVersion': '" #revision "', 'continue': '" token  \
+    "'}}"
+#define EVENT(type, object) "{'type': '" type "', 'object': " object "}\n"
+#define LIST "GET /things?limit=500&labelSelector=a%3Db "
+#define WATCH_FROM(revision)                                                                       \
+    "GET /things?watch=1&allowWatchBookmarks=true&resourceVersion=" #revision "&"
+#define ANSWER(start, status, body) peer_answer(peer_expect(&rig.peer, start), status, body)
+
+struct rig {
+    struct peer peer;
+    struct reflector *reflector;
+    struct buffer heard;
+};
+
+static const char *name_of(const struct json *object)
+{
+    return json_text(json_at(object, "metadata.name"));
+}
+
+static void hear_begin(void *heard)
+{
+    buffer_add(heard, "[");
+}
+
+static void hear_item(void *heard, const struct json *object)
+{
+    buffer_add(heard, name_of(object));
+}
+
+static void hear_end(void *heard, uint64_t revision)
+{
+    buffer_format(heard, "]%d", (int)revision);
+}
+
+static void hear_event(void *heard, bool deleted, const struct json *object)
+{
+    buffer_format(heard, " %c%s", deleted ? '-' : '+', name_of(object));
+}
+
+static void hear_caught_up(void *heard)
+{
+    buffer_add(heard, "!");
+}
+
+static void start(struct rig *rig)
+{
+    *rig = (struct rig){0};
+    peer_start(&rig->peer);
+    rig->reflector =
+        reflector_new(rig->peer.kube, &(struct reflector_options){.path = "/things",
+                                                                  .resource = "things",
+                                                                  .crd = "things.example.com",
+                                                                  .label_selector = "a=b",
+                                                                  .list_begin = hear_begin,
+                                                                  .list_item = hear_item,
+                                                                  .list_end = hear_end,
+                                                                  .event = hear_event,
+                                                                  .caught_up = hear_caught_up,
+                                                                  .context = &rig->heard});
+}
+
+/* Starts with a and b listed at revision 10. Returns the open watch. */
+static int start_watching(struct rig *rig)
+{
+    start(rig);
+    peer_answer(peer_expect(&rig->peer, LIST), "200 OK",
+                PAGE(10, "", THING("a", 3) "," THING("b", 4)));
+    int watch = peer_expect(&rig->peer, WATCH_FROM(10));
+    peer_open(watch, "200 OK");
+    return watch;
+}
+
+static void finish(struct rig *rig, const char *want)
+{
+    RUN_UNTIL(rig->heard.length >= strlen(want));
+    ck_assert_str_eq(rig->heard.data, want);
+    reflector_free(rig->reflector);
+    peer_stop(&rig->peer);
+    buffer_release(&rig->heard);
+}
+
+START_TEST(an_expired_continue_token_starts_the_list_over)
+{
+    struct rig rig;
+    start(&rig);
+    ANSWER(LIST, "200 OK", PAGE(5, "t/1", THING("a", 1)));
+    ANSWER("GET /things?limit=500&continue=t%2F1&", "410 Gone", "{}");
+    ANSWER(LIST, "200 OK", PAGE(9, "t2", THING("b", 2)));
+    ANSWER("GET /things?limit=500&continue=t2&", "200 OK", PAGE(9, "", THING("c", 3)));
+    peer_expect(&rig.peer, WATCH_FROM(9));
+    ck_assert_str_eq(buffer_text(&rig.peer.log), "");
+    finish(&rig, "[a[bc]9");
+}
+END_TEST
+
+START_TEST(a_watch_resumes_from_its_last_whole_event_or_bookmark)
+{
+    struct rig rig;
+    int watch = start_watching(&rig);
+    peer_send(watch, EVENT("DELETED", THING("a", 11)) EVENT("BOOKMARK", THING("", 20)));
+    close(watch);
+    ANSWER(WATCH_FROM(20), "200 OK", EVENT("MODIFIED", THING("b", 21)) "{'type': 'ADDED', 'obj");
+    ANSWER(WATCH_FROM(21), "200 OK", EVENT("ADDED", THING("c", 22)));
+    ck_assert_str_eq(buffer_text(&rig.peer.log), "");
+    finish(&rig, "[ab]10 -a +b +c");
+}
+END_TEST
+
+START_TEST(a_410_inside_the_stream_leads_to_a_new_list)
+{
+    struct rig rig;
+    peer_send(start_watching(&rig), EVENT("ERROR", "{'code': 410}") EVENT("ADDED", THING("x", 11)));
+    ANSWER(LIST, "200 OK", PAGE(50, "", THING("b", 4)));
+    peer_expect(&rig.peer, WATCH_FROM(50));
+    finish(&rig, "[ab]10[b]50");
+}
+END_TEST
+
+START_TEST(retry_after_is_honoured)
+{
+    struct rig rig;
+    start(&rig);
+    int first = peer_expect(&rig.peer, LIST);
+    int64_t refused_at = system_uptime();
+    peer_answer(first, "429 Busy\r\nRetry-After: 1", "");
+    ANSWER(LIST, "200 OK", PAGE(5, "", ""));
+    ck_assert_int_ge(system_uptime() - refused_at, 900 * MILLISECOND);
+    finish(&rig, "[[]5");
+}
+END_TEST
+
+static const struct fault_case {
+    const char *status, *body, *want;
+} fault_cases[] = {
+    {"404 None", "404 page not found", "the CRD things.example.com is not installed"},
+    {"403 No", "{'message': 'not you'}", "cannot list things: missing permission: not you"},
+    {"401 No", "", "does not accept the credentials"},
+    {"500 Oops", "{'message': 'etcd is down'}", "cannot list things: etcd is down (HTTP 500)"},
+    {"200 OK", "<html>", "cannot read the reply of the API server"},
+    {"200 OK", "{}", "is not a Kubernetes list"},
+};
+
+START_TEST(a_fault_is_said_once_and_retried)
+{
+    struct rig rig;
+    start(&rig);
+    for (int i = 0; i < 2; i++)
+        ANSWER(LIST, fault_cases[_i].status, fault_cases[_i].body);
+    ANSWER(LIST, "200 OK", PAGE(5, "", ""));
+    ck_assert_msg(peer_count_in_log(&rig.peer, fault_cases[_i].want) == 1, "%s", rig.peer.log.data);
+    finish(&rig, "[[[]5");
+}
+END_TEST
+
+/* The cache holds a and b at revision 10; the store is at 30. "!" marks where it has caught up. */
+static const struct census_case {
+    const char *stored, *events, *want;
+} census_cases[] = {
+    {PAGE(30, "", THING("a", 3) "," THING("b", 4)), "", "!"},
+    {PAGE(30, "", THING("a", 3) "," THING("b", 12)),
+     EVENT("MODIFIED", THING("b", 11)) EVENT("MODIFIED", THING("b", 12)), " +b +b!"},
+    {PAGE(30, "", THING("b", 4)), EVENT("DELETED", THING("a", 11)), " -a!"},
+    {PAGE(30, "", THING("b", 4) "," THING("c", 11)),
+     EVENT("ADDED", THING("c", 11)) EVENT("DELETED", THING("a", 12)), " +c -a!"},
+    {PAGE(30, "", THING("b", 4) "," THING("c", 12)),
+     EVENT("DELETED", THING("a", 11)) EVENT("ADDED", THING("c", 12)), " -a +c!"},
+    {PAGE(30, "more", THING("a", 3) "," THING("b", 4)),
+     EVENT("MODIFIED", THING("z", 11)) EVENT("BOOKMARK", THING("", 30)), " +z!"},
+};
+
+START_TEST(catching_up_waits_for_exactly_the_changes_that_were_stored)
+{
+    const struct census_case *c = &census_cases[_i];
+    struct rig rig;
+    int watch = start_watching(&rig);
+    buffer_clear(&rig.heard);
+    reflector_catch_up(rig.reflector);
+    ANSWER(LIST, "500 Oops", "");
+    int census = peer_expect(&rig.peer, LIST);
+    ASSERT_HOLDS(rig.peer.request.data, "as=PartialObjectMetadataList");
+    peer_open(census, "200 OK");
+    peer_send(census, c->stored);
+    shutdown(census, SHUT_WR);
+    RUN_UNTIL(!loopback_receive(census, &rig.peer.request));
+    peer_send(watch, c->events);
+    finish(&rig, c->want);
+}
+END_TEST
+
+START_TEST(a_list_that_began_earlier_does_not_count_as_catching_up)
+{
+    struct rig rig;
+    start(&rig);
+    int early = peer_expect(&rig.peer, LIST);
+    reflector_catch_up(rig.reflector);
+    peer_answer(early, "200 OK", PAGE(5, "", THING("a", 1)));
+    ANSWER(LIST, "200 OK", PAGE(6, "", THING("b", 6)));
+    finish(&rig, "[[b]6!");
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("reflector");
+    TCase *tcase = unit_case(suite, "following");
+    tcase_add_test(tcase, an_expired_continue_token_starts_the_list_over);
+    tcase_add_test(tcase, a_watch_resumes_from_its_last_whole_event_or_bookmark);
+    tcase_add_test(tcase, a_410_inside_the_stream_leads_to_a_new_list);
+    tcase_add_test(tcase, retry_after_is_honoured);
+    UNIT_ADD_TABLE(tcase, a_fault_is_said_once_and_retried, fault_cases);
+    UNIT_ADD_TABLE(tcase, catching_up_waits_for_exactly_the_changes_that_were_stored, census_cases);
+    tcase_add_test(tcase, a_list_that_began_earlier_does_not_count_as_catching_up);
+    return suite;
+}
