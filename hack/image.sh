@@ -6,7 +6,7 @@ set -euo pipefail
 hack=$(dirname -- "$0")
 (($# == 3)) || { echo "usage: ${0##*/} CONTEXT IMAGE ARCHIVE" >&2; exit 1; }
 image=$2 archive=$3
-build=(build --quiet --file "$hack/Containerfile" --build-arg SOURCE=host --tag "$image" "$1")
+build=(build --quiet --file "$hack/Containerfile" --target from-host --tag "$image" "$1")
 
 if [[ -z ${ENGINE-} ]]; then
   ENGINE=buildah

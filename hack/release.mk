@@ -24,7 +24,7 @@ bundle: $(PROGRAMS:%=$(BUILD)/portable/%)
 
 image-root: $(BUILD)/portable/sluice
 	@rm -rf $(BUILD)/image
-	$(Q)hack/bundle.sh --with-libc $(BUILD)/image/root $<
+	$(Q)hack/bundle.sh --with-libc $(BUILD)/image $<
 
 image: image-root ## Build IMAGE with no registry, and save it as build/image.tar
 	$(Q)hack/image.sh $(BUILD)/image $(IMAGE) $(BUILD)/image.tar
