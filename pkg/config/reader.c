@@ -90,7 +90,7 @@ bool reader_each(struct reader *reader, const struct field *field, const struct 
 static const char *find_path(struct arena *arena, const struct field *members, const char *name)
 {
     for (const struct field *field = members; field->name != NULL; field++) {
-        if (strcmp(field->name, name) == 0)
+        if (text_equal(field->name, name))
             return name;
         const char *below = field->members == NULL ? NULL : find_path(arena, field->members, name);
         if (below != NULL)
@@ -124,7 +124,7 @@ static bool read_member(struct reader *reader, const struct field *mapping,
                         const struct json *value, void *target)
 {
     for (const struct field *field = mapping->members; field->name != NULL; field++) {
-        if (strcmp(field->name, value->key) == 0) {
+        if (text_equal(field->name, value->key)) {
             return value->type == JSON_NULL ||
                    field->read(reader, field, value, (char *)target + field->offset);
         }

@@ -11,6 +11,7 @@ struct reader {
     yaml_parser_t parser;
     yaml_event_t event;
     const char *text;
+    size_t length;
     struct arena *arena;
     struct error *error;
     struct map anchors;
@@ -27,21 +28,35 @@ static bool fail(struct reader *reader, uint32_t line, const char *cause)
     return error_set(reader->error, "line %u: %s", line, cause);
 }
 
+static size_t line_at(const struct reader *reader, size_t offset)
+{
+    size_t line = 1;
+    for (size_t i = 0; i < offset; i++)
+        line += reader->text[i] == '\n';
+    return line;
+}
+
 static bool fail_on_syntax(struct reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
-    size_t line = parser->problem_mark.line + 1;
     /* A fault in the encoding comes with an offset only. */
-    for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
-        line += reader->text[i] == '\n';
-    const char *problem = parser->problem == NULL ? "invalid YAML" : parser->problem;
-    /* libyaml's own message for this common slip does not mention the tab. */
+    size_t line = parser->error == YAML_READER_ERROR ? line_at(reader, parser->problem_offset)
+                                                     : parser->problem_mark.line + 1;
+    /* libyaml's messages mention neither tabs nor the spaces that come with text from the web. */
     if (parser->error == YAML_SCANNER_ERROR && parser->buffer.pointer[0] == '\t')
         return fail(reader, (uint32_t)line, "a tab is used to indent; use spaces");
-    if (parser->context == NULL)
-        return fail(reader, (uint32_t)line, problem);
-    return error_set(reader->error, "line %zu: %s %s that starts on line %zu", line, problem,
-                     parser->context, parser->context_mark.line + 1);
+    const char *space = memmem(reader->text, reader->length, "\u00a0", 2);
+    size_t space_line = space == NULL ? SIZE_MAX : line_at(reader, (size_t)(space - reader->text));
+
+    struct error *error = reader->error;
+    fail(reader, (uint32_t)line, parser->problem == NULL ? "invalid YAML" : parser->problem);
+    if (parser->context != NULL && parser->context_mark.line + 1 != line) {
+        error_set(error, "%s %s that starts on line %zu", error->message, parser->context,
+                  parser->context_mark.line + 1);
+    }
+    if (space_line <= line)
+        error_set(error, "%s (line %zu has a no-break space)", error->message, space_line);
+    return false;
 }
 
 static bool advance(struct reader *reader)
@@ -243,7 +258,8 @@ struct json *yaml_parse(struct arena *arena, const char *text, size_t length, st
         error_set(error, "line 1: the YAML is larger than %zu MiB", JSON_MAX_BYTES >> 20);
         return NULL;
     }
-    struct reader reader = {.text = length == 0 ? "" : text, .arena = arena, .error = error};
+    struct reader reader = {
+        .text = length == 0 ? "" : text, .length = length, .arena = arena, .error = error};
     if (!yaml_parser_initialize(&reader.parser))
         abort();
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)reader.text, length);

@@ -103,7 +103,8 @@ struct json *yaml_scalar_resolve(struct arena *arena, const char *text, size_t l
 
     if (tag == NULL && plain)
         return resolve_plain(arena, text, length, error);
-    const char *name = text_has_prefix(tag, STANDARD_TAG) ? tag + strlen(STANDARD_TAG) : "";
+    bool standard = tag != NULL && text_has_prefix(tag, STANDARD_TAG);
+    const char *name = standard ? tag + strlen(STANDARD_TAG) : "";
     if (strcmp(name, "binary") == 0) {
         error_set(error, "!!binary is not supported");
         return NULL;

@@ -24,7 +24,7 @@ static void add_label_value(struct buffer *out, const char *text)
             continue;
         }
         buffer_append(out, plain, (size_t)(text - plain));
-        char escape[] = {'\\', character == '\n' ? 'n' : *text, '\0'};
+        char escape[] = {'\\', (char)(character == '\n' ? 'n' : character), '\0'};
         buffer_add(out, size == 0 ? TEXT_REPLACEMENT : escape);
         plain = ++text;
     }

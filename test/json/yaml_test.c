@@ -37,6 +37,8 @@ static const struct yaml_case {
     {"infinity", "\n.inf", "line 2: .inf is not a finite number; quote it if it is text"},
     {"wrong tag", "!!int x", "line 1: \"x\" is not a valid !!int"},
     {"tab", "a:\n\tb: 1", "line 2: a tab is used to indent; use spaces"},
+    {"no-break space", "a:\u00a0x\nb: 1",
+     "line 2: mapping values are not allowed in this context (line 1 has a no-break space)"},
     {"open quote", "a: 'x\n\n",
      "line 3: found unexpected end of stream while scanning a quoted scalar that starts on line 1"},
     {"Latin-1", "a: 1\nb: \xe9\n# more", "line 2: invalid trailing UTF-8 octet"},
