@@ -1,0 +1,79 @@
+# The leader adds what depends on the cluster: caBundle, the namespaceSelector of job.sluice.dev, the
+# match condition not-the-manager, and the webhook unlabelled-job.sluice.dev. Leave those out here,
+# so that applying this file again keeps them. See docs/webhooks.md.
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: sluice-mutating-webhook-configuration
+webhooks:
+- name: job.sluice.dev
+  clientConfig:
+    service: {name: sluice-webhook-service, namespace: sluice-system, path: /mutate-job}
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  failurePolicy: Fail
+  reinvocationPolicy: IfNeeded
+  timeoutSeconds: 10
+  rules:
+  - {apiGroups: [batch], apiVersions: [v1], resources: [jobs], operations: [CREATE]}
+  objectSelector:
+    matchExpressions:
+    - {key: kueue.x-k8s.io/queue-name, operator: Exists}
+- name: quota.sluice.dev
+  clientConfig:
+    service: {name: sluice-webhook-service, namespace: sluice-system, path: /mutate-quota}
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  failurePolicy: Ignore
+  timeoutSeconds: 3
+  rules:
+  - apiGroups: [kueue.x-k8s.io]
+    apiVersions: [v1beta2]
+    resources: [clusterqueues, resourceflavors]
+    operations: [CREATE]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: sluice-validating-webhook-configuration
+webhooks:
+- name: job.sluice.dev
+  clientConfig:
+    service: {name: sluice-webhook-service, namespace: sluice-system, path: /validate-job}
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  rules:
+  - {apiGroups: [batch], apiVersions: [v1], resources: [jobs], operations: [CREATE, UPDATE]}
+  objectSelector:
+    matchExpressions:
+    - {key: kueue.x-k8s.io/queue-name, operator: Exists}
+  matchConditions:
+  # Any other update, such as the garbage collector's, goes through while the manager is down.
+  - name: touches-what-is-guarded
+    expression: >-
+      request.operation == 'CREATE' ||
+      oldObject.spec.?suspend.orValue(false) && !object.spec.?suspend.orValue(false) ||
+      oldObject.spec.?parallelism != object.spec.?parallelism ||
+      oldObject.spec.?completions != object.spec.?completions ||
+      ['labels', 'annotations'].exists(part, [oldObject, object].exists(job,
+      job.metadata[?part].orValue({}).exists(key, key.startsWith('kueue.x-k8s.io/') &&
+      oldObject.metadata[?part][?key] != object.metadata[?part][?key])))
+- name: quota.sluice.dev
+  clientConfig:
+    service: {name: sluice-webhook-service, namespace: sluice-system, path: /validate-quota}
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  failurePolicy: Ignore
+  timeoutSeconds: 3
+  rules:
+  - apiGroups: [kueue.x-k8s.io]
+    apiVersions: [v1beta2]
+    resources: [clusterqueues, cohorts, resourceflavors]
+    operations: [CREATE, UPDATE]
+  matchConditions:
+  - name: touches-what-is-guarded
+    expression: >-
+      request.operation == 'CREATE' || oldObject.?spec != object.?spec ||
+      oldObject.metadata.?annotations != object.metadata.?annotations
