@@ -129,7 +129,7 @@ static bool read_current_context(const struct loader *loader)
         return true;
     if (!follow(loader, &context, "user", "user", &user))
         return false;
-    if (text_has_prefix(cluster.config->server, "https://"))
+    if (text_has_prefix(loader->blank.config->server, "https://"))
         return entry_read_user(&user, &cluster);
     if (json_count(user.value) > 0)
         log_warning(user.logger, "%s: %s is ignored, since credentials are sent only over HTTPS",

@@ -187,6 +187,13 @@ static void end_watch(void *context, const struct reply *reply)
     struct reflector *reflector = context;
     struct ev_loop *loop = kube_loop(reflector->kube);
     reflector->call = NULL;
+    if (ev_is_active(&reflector->steady) && reflector->trouble.failures >= 2 &&
+        reply->body == NULL) {
+        struct error message;
+        error_set(&message, "each watch of %s ends as soon as it starts: %s",
+                  reflector->options.resource, reply->failure ? reply->failure : "it is closed");
+        trouble_say(kube_logger(reflector->kube), &reflector->trouble, message.message);
+    }
     ev_timer_stop(loop, &reflector->steady);
     int64_t wait = kube_succeeded(reply)
                        ? trouble_wait(&reflector->trouble, 0)

@@ -44,7 +44,7 @@ static int open_host(const char *host, int *port, struct error *error)
     struct addrinfo *places = NULL;
     const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     int code = getaddrinfo(host, service, &hints, &places);
-    if (code != 0) {
+    if (code != 0 || places == NULL) {
         error_set(error, "%s", gai_strerror(code));
         return -1;
     }

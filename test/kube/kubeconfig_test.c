@@ -8,7 +8,7 @@
 /* The cluster is on line 3, and the user on line 4. */
 #define CLUSTER_AND_USER(cluster, user)                                                            \
     CONTEXT "clusters: [{name: c, cluster: {" cluster "}}]\nusers: [{name: u, user: {" user "}}]"  \
-                                                                                            "\n"
+            "\n"
 #define CLUSTER(fields) CLUSTER_AND_USER(fields, "")
 #define SECURE(fields) CLUSTER("server: 'https://h', " fields)
 #define USER(fields) CLUSTER_AND_USER("server: 'https://h'", fields)

@@ -122,6 +122,17 @@ START_TEST(a_410_inside_the_stream_leads_to_a_new_list)
 }
 END_TEST
 
+START_TEST(watches_that_never_last_are_told_of)
+{
+    struct rig rig;
+    close(start_watching(&rig));
+    for (int i = 0; i < 2; i++)
+        ANSWER(WATCH_FROM(10), "200 OK", "");
+    RUN_UNTIL(peer_count_in_log(&rig.peer, "each watch of things ends as soon as it starts") > 0);
+    finish(&rig, "[ab]10");
+}
+END_TEST
+
 START_TEST(retry_after_is_honoured)
 {
     struct rig rig;
@@ -212,6 +223,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, an_expired_continue_token_starts_the_list_over);
     tcase_add_test(tcase, a_watch_resumes_from_its_last_whole_event_or_bookmark);
     tcase_add_test(tcase, a_410_inside_the_stream_leads_to_a_new_list);
+    tcase_add_test(tcase, watches_that_never_last_are_told_of);
     tcase_add_test(tcase, retry_after_is_honoured);
     UNIT_ADD_TABLE(tcase, a_fault_is_said_once_and_retried, fault_cases);
     UNIT_ADD_TABLE(tcase, catching_up_waits_for_exactly_the_changes_that_were_stored, census_cases);
