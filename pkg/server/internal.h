@@ -34,6 +34,7 @@ struct server {
     struct arena arena; /* the routes */
     struct vector routes;
     struct list connections; /* the quietest first */
+    struct list closing;
     size_t buffered;
     struct certificate *certificate;
     struct certificate_files files;

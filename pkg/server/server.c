@@ -1,4 +1,7 @@
-/* Runs libmicrohttpd from libev, and bounds the number of connections and the time each takes. */
+/*
+ * Runs libmicrohttpd from libev, and bounds the number of connections and the time each takes.
+ * It uses libmicrohttpd's select mode, since the epoll mode spins on a stalled TLS handshake.
+ */
 #include <gnutls/abstract.h>
 #include <sys/socket.h>
 
@@ -10,23 +13,47 @@
 
 struct connection {
     struct link link;
-    int socket;
+    ev_io io;
     ev_timer deadline;
     struct certificate *certificate;
 };
 
-static void run(struct server *server)
+static void watch(struct ev_loop *loop, ev_io *io, const fd_set *reading, const fd_set *writing)
 {
-    MHD_run(server->daemon);
-    MHD_UNSIGNED_LONG_LONG milliseconds;
-    if (MHD_get_timeout(server->daemon, &milliseconds) == MHD_YES)
-        timer_arm(server->options.loop, &server->timer, (int64_t)milliseconds * MILLISECOND);
+    int events =
+        (FD_ISSET(io->fd, reading) ? EV_READ : 0) | (FD_ISSET(io->fd, writing) ? EV_WRITE : 0);
+    if (events == (ev_is_active(io) ? io->events & (EV_READ | EV_WRITE) : 0))
+        return;
+    ev_io_stop(loop, io);
+    ev_io_set(io, io->fd, events);
+    if (events != 0)
+        ev_io_start(loop, io);
 }
 
+static void run(struct server *server)
+{
+    struct ev_loop *loop = server->options.loop;
+    MHD_run(server->daemon);
+    fd_set reading, writing, failing;
+    FD_ZERO(&reading);
+    FD_ZERO(&writing);
+    FD_ZERO(&failing);
+    MHD_get_fdset(server->daemon, &reading, &writing, &failing, NULL);
+    watch(loop, &server->io, &reading, &writing);
+    const struct list *lists[] = {&server->connections, &server->closing};
+    for (size_t i = 0; i < ARRAY_LENGTH(lists); i++)
+        LIST_FOR_EACH (struct connection, connection, lists[i], link)
+            watch(loop, &connection->io, &reading, &writing);
+    MHD_UNSIGNED_LONG_LONG milliseconds;
+    if (MHD_get_timeout(server->daemon, &milliseconds) == MHD_YES)
+        timer_arm(loop, &server->timer, (int64_t)milliseconds * MILLISECOND);
+}
+
+/* The timer has the lowest priority, so one run serves all the sockets that are ready. */
 static void on_ready(struct ev_loop *loop, ev_io *io, int events)
 {
-    (void)loop, (void)events;
-    run(io->data);
+    (void)events;
+    ev_feed_event(loop, &((struct server *)io->data)->timer, EV_TIMER);
 }
 
 static void on_due(struct ev_loop *loop, ev_timer *timer, int events)
@@ -38,8 +65,9 @@ static void on_due(struct ev_loop *loop, ev_timer *timer, int events)
 /* libmicrohttpd sees the end of the socket, and cleans up as if the client had left. */
 static void hang_up(struct connection *connection)
 {
-    list_remove(&connection->link);
-    shutdown(connection->socket, SHUT_RDWR);
+    struct server *server = connection->io.data;
+    list_append(&server->closing, &connection->link);
+    shutdown(connection->io.fd, SHUT_RDWR);
 }
 
 /* libmicrohttpd's own timeout starts over with each byte, so a trickle would never meet it. */
@@ -60,7 +88,7 @@ void server_allow_time(struct server *server, struct MHD_Connection *handle, int
 {
     struct connection *connection =
         MHD_get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    if (connection != NULL && connection->link.list != NULL)
+    if (connection != NULL && connection->link.list == &server->connections)
         allow_time(server, connection, time);
 }
 
@@ -69,8 +97,9 @@ static struct connection *greet(struct server *server, struct MHD_Connection *ha
     if (server->connections.count >= SERVER_MAX_CONNECTIONS)
         hang_up(LIST_ITEM(server->connections.first, struct connection, link));
     struct connection *connection = ALLOC(struct connection);
-    connection->socket =
-        MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    ev_io_init(&connection->io, on_ready,
+               MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd, 0);
+    connection->io.data = server;
     timer_prepare(&connection->deadline, on_deadline, connection);
     allow_time(server, connection, server->options.request_timeout);
     if (server->options.tls && server->certificate != NULL) {
@@ -93,6 +122,7 @@ static void on_connection(void *context, struct MHD_Connection *handle, void **s
     }
     struct connection *connection = *state;
     list_remove(&connection->link);
+    ev_io_stop(server->options.loop, &connection->io);
     ev_timer_stop(server->options.loop, &connection->deadline);
     certificate_drop(connection->certificate);
     free(connection);
@@ -139,7 +169,7 @@ static struct MHD_Daemon *start_daemon(struct server *server, int listener)
         {tls ? MHD_OPTION_ARRAY : MHD_OPTION_END, 0, tls_options},
         {MHD_OPTION_END, 0, NULL},
     };
-    unsigned flags = MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (tls ? MHD_USE_TLS : 0);
+    unsigned flags = MHD_ALLOW_SUSPEND_RESUME | (tls ? MHD_USE_TLS : 0);
     return MHD_start_daemon(flags, 0, NULL, NULL, exchange_advance, server, MHD_OPTION_ARRAY,
                             options, MHD_OPTION_END);
 }
@@ -161,8 +191,8 @@ struct server *server_new(const struct server_options *options, struct error *er
         return NULL;
     }
     timer_prepare(&server->timer, on_due, server);
-    ev_io_init(&server->io, on_ready,
-               MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, EV_READ);
+    ev_set_priority(&server->timer, EV_MINPRI);
+    ev_io_init(&server->io, on_ready, listener, EV_READ);
     server->io.data = server;
     ev_io_start(options->loop, &server->io);
     return server;

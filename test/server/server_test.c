@@ -271,6 +271,22 @@ static bool serves(const struct rig *rig, const struct x509_pair *pair, const ch
     return code == 0;
 }
 
+START_TEST(a_stalled_handshake_lets_the_loop_sleep)
+{
+    struct rig rig;
+    struct x509_pair pair = make_pair();
+    struct error error;
+    start(&rig, (struct server_options){.tls = true, .request_timeout = 200 * MILLISECOND});
+    ck_assert(server_set_certificate(rig.server, pair.certificate, pair.key, &error));
+    int connection = ask(&rig, "\x16\x03\x01"), turns = 0;
+    for (; loopback_receive(connection, &rig.answer); turns++)
+        ev_run(EV_DEFAULT, EVRUN_ONCE);
+    ck_assert_int_lt(turns, 20);
+    stop(&rig);
+    x509_pair_release(&pair);
+}
+END_TEST
+
 START_TEST(the_certificate_follows_its_files_and_survives_a_half_written_pair)
 {
     struct rig rig;
@@ -311,6 +327,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, a_deferred_answer_may_come_after_the_client_has_left);
     tcase_add_test(tcase, a_streamed_answer_arrives_whole);
     tcase_add_test(tcase, a_port_in_use_is_named);
+    tcase_add_test(tcase, a_stalled_handshake_lets_the_loop_sleep);
     tcase_add_loop_test(tcase, the_certificate_follows_its_files_and_survives_a_half_written_pair,
                         0, 2);
     return suite;
