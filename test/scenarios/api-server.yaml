@@ -29,9 +29,7 @@ steps:
 - remember: {queue: q}
 - patch: [{queue: q, stop: Hold}, {queue: q, strategy: null}]
 - unchanged: {queue: q}
-- remember: {job: a}
-- patch: {job: a, pod: {nodeSelector: {}, tolerations: []}}
-- unchanged: {job: a}
+- patch: {job: a, pod: {nodeSelector: {}, tolerations: []}, then: {restored: true, metadata: {generation: 1}}}
 ---
 name: The API server holds a deleted object for its finalizers, and takes no new ones
 steps:

@@ -43,7 +43,7 @@ steps:
 - expect: [{job: h3, is: running}, {job: l1, is: waiting}]
 ---
 name: A queue of weight 0 borrows what is idle, and yields it to any other
-config: {fairSharing: {preemptionStrategies: [LessThanOrEqualToFinalShare]}}
+config: {fairSharing: {preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]}}
 objects:
 - {cohort: all, cpu: 4}
 - {queue: scavenger, cohort: all, cpu: 0, weight: 0, reclaim: Any}

@@ -28,7 +28,7 @@ steps:
 - expect: [{job: a, is: running}, {queue: q, usage: {cpu: 2}}]
 ---
 name: A Job that its namespace's LimitRange forbids waits, and says so
-objects: [{limitRange: usual, spec: {limits: [{type: Container, max: {cpu: 2}}]}}, {queue: q, cpu: 9}]
+objects: [{limitRange: usual, spec: {limits: [{type: Container, min: {cpu: 4}}]}}, {queue: q, cpu: 9}]
 steps:
 - create: {job: a, queue: q, cpu: 3, then: {is: waiting, why: LimitRange}}
 - delete: {limitRange: usual}

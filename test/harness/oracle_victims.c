@@ -1,0 +1,108 @@
+/* The promises of a preemption: each victim is allowed, and none is needless. */
+#include "oracle.h"
+#include "tree.h"
+
+struct preemption {
+    struct model model; /* with the victims still charged */
+    const struct json *preemptor;
+    int queue;
+    struct vector victims;
+};
+
+static int64_t priority_of(const struct json *workload)
+{
+    return json_int(json_at(workload, "spec.priority"), 0);
+}
+
+static bool is_over_nominal(const struct model_node *node)
+{
+    for (size_t f = 0; f < MODEL_FLAVORS; f++)
+        for (size_t r = 0; r < MODEL_RESOURCES; r++)
+            if (node->used.of[f][r] > node->quotas[f][r].nominal)
+                return true;
+    return false;
+}
+
+static bool policy_allows(const struct preemption *preemption, const struct json *victim)
+{
+    const struct model *model = &preemption->model;
+    int queue = model_queue(model, tree_text(victim, "status.admission.clusterQueue"));
+    bool at_home = queue == preemption->queue;
+    const char *policy =
+        tree_text(json_at(model->nodes[preemption->queue].object, "spec.preemption"),
+                  at_home ? "withinClusterQueue" : "reclaimWithinCohort");
+    int order = COMPARE(priority_of(victim), priority_of(preemption->preemptor));
+    if (!at_home && (queue == MODEL_NONE || !is_over_nominal(&model->nodes[queue]) ||
+                     model_root(model, queue) != model_root(model, preemption->queue)))
+        return false;
+    return text_equal(policy, "Any") || (text_equal(policy, "LowerPriority") && order < 0) ||
+           (text_equal(policy, "LowerOrNewerEqualPriority") && order <= 0);
+}
+
+/* Whether amounts fit once every victim but spared has gone. */
+static bool fits_without(const struct preemption *preemption, const struct json *spared,
+                         const struct amounts *amounts, bool may_borrow)
+{
+    struct model model = preemption->model;
+    VECTOR_FOR_EACH (const struct json, victim, &preemption->victims)
+        if (victim != spared)
+            model_charge(&model, victim, -1);
+    return model_fits(&model, preemption->queue, amounts,
+                      spared == NULL ? FIT_AT_BEST : FIT_SURELY) &&
+           (may_borrow || model_fits(&model, preemption->queue, amounts, FIT_IN_NOMINAL));
+}
+
+static bool needs_all(const struct preemption *preemption, const struct amounts *amounts,
+                      bool may_borrow)
+{
+    VECTOR_FOR_EACH (const struct json, victim, &preemption->victims)
+        if (fits_without(preemption, victim, amounts, may_borrow))
+            return false;
+    return fits_without(preemption, NULL, amounts, may_borrow);
+}
+
+/* A preemptor that reclaims may have to stay within its nominal quota. */
+static bool is_minimal(void *preemption, const struct amounts *amounts)
+{
+    return needs_all(preemption, amounts, true) || needs_all(preemption, amounts, false);
+}
+
+static bool judge(struct preemption *preemption, struct error *error)
+{
+    const char *name = tree_text(preemption->preemptor, "metadata.name");
+    preemption->queue =
+        model_queue(&preemption->model, tree_text(preemption->preemptor, "spec.queueName"));
+    VECTOR_FOR_EACH (const struct json, victim, &preemption->victims)
+        if (preemption->queue == MODEL_NONE || !policy_allows(preemption, victim))
+            return error_set(error, "no policy lets %s preempt %s", name,
+                             tree_text(victim, "metadata.name"));
+    return model_any_assignment(&preemption->model, preemption->queue, preemption->preemptor,
+                                is_minimal, preemption) ||
+           error_set(error, "the %zu victims of %s are too few, or one of them is needless",
+                     preemption->victims.count, name);
+}
+
+bool oracle_check_victims(const struct oracle *oracle, struct error *error)
+{
+    struct preemption preemption = {0};
+    size_t preemptors = 0;
+    model_read(&preemption.model, oracle->store);
+    model_charge_all(&preemption.model, oracle->store);
+    MAP_FOR_EACH (const struct version, workload, &oracle->store->current[TYPE_WORKLOAD]) {
+        if (model_holds_quota(workload->object) && tree_is_true(workload->object, "Preempted"))
+            vector_push(&preemption.victims, (void *)workload->object);
+        if (tree_is_true(workload->object, "sluice.dev/Preempting")) {
+            preemption.preemptor = workload->object;
+            preemptors++;
+        }
+    }
+    bool sound = preemptors > 0 || preemption.victims.count == 0 ||
+                 error_set(error, "Workloads were preempted for no preemptor");
+    /* With several, the stored objects do not say which flavors each has claimed. */
+    if (preemptors == 1 && preemption.victims.count > 0) {
+        oracle->tally->preemptions++;
+        sound = judge(&preemption, error);
+    }
+    vector_release(&preemption.victims);
+    return sound;
+}

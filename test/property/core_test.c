@@ -1,0 +1,83 @@
+/*
+ * The core keeps its promises in random worlds. SEEDS=N plays more of them; SEED=N starts at that
+ * one; VERBOSE=1 shows every request.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "harness/simulation.h"
+#include "support/unit.h"
+
+enum { QUICK_SEEDS = 25, EVENTS = 100, MAX_FAILURES = 8 };
+
+#define FAIR_SHARING                                                                               \
+    "{fairSharing: {preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]}}"
+
+static const struct world_case {
+    const char *name;
+    struct simulation_plan plan;
+} world_cases[] = {
+    {"admission", {"{}", .events = EVENTS}},
+    {"admission under faults", {"{}", .faults = true, .events = EVENTS}},
+    {"preemption", {"{}", .preemption = true, .events = EVENTS}},
+    {"preemption under faults", {"{}", .preemption = true, .faults = true, .events = EVENTS}},
+    {"fair sharing", {FAIR_SHARING, .preemption = true, .events = EVENTS}},
+    {"fair sharing under faults",
+     {FAIR_SHARING, .preemption = true, .faults = true, .events = EVENTS}},
+};
+
+static int64_t setting(const char *name, int64_t fallback)
+{
+    int64_t value = 0;
+    return text_to_int64(getenv(name), &value) ? value : fallback;
+}
+
+static void print_line(void *context, enum log_level level, const char *message)
+{
+    (void)context;
+    (void)level;
+    (void)fprintf(stderr, "%s\n", message);
+}
+
+START_TEST(core_keeps_its_promises)
+{
+    const struct world_case *c = &world_cases[_i];
+    const struct logger verbose = {LOG_LEVEL_DEBUG, print_line, NULL};
+    struct schemas schemas = {0};
+    struct oracle_tally tally = {0};
+    struct error error = {0};
+    ck_assert_msg(schemas_load(&schemas, "crds", &error), "%s", error.message);
+    int64_t first = setting("SEED", 1);
+    int64_t count = setting("SEEDS", getenv("SEED") != NULL ? 1 : QUICK_SEEDS);
+    int failures = 0;
+    for (int64_t seed = first; seed < first + count && failures < MAX_FAILURES; seed++) {
+        struct buffer trace = {0};
+        if (!simulation_run(&schemas, &c->plan, (uint64_t)seed,
+                            setting("VERBOSE", 0) != 0 ? &verbose : NULL, &tally, &trace, &error))
+            (void)fprintf(stderr, "%sCK_RUN_CASE='%s' SEED=%" PRId64 ": %s\n",
+                          failures++ == 0 ? buffer_text(&trace) : "", c->name, seed, error.message);
+        buffer_release(&trace);
+    }
+    arena_release(&schemas.arena);
+    ck_assert_msg(failures == 0, "%s: %d seeds failed", c->name, failures);
+    printf("%s: %" PRId64
+           " seeds; judged %zu admissions, %zu releases, %zu waits, %zu preemptions\n",
+           c->name, count, tally.admissions, tally.releases, tally.waiters, tally.preemptions);
+    ck_assert_msg(count < QUICK_SEEDS ||
+                      (tally.admissions > 0 && tally.releases > 0 && tally.waiters > 0 &&
+                       (tally.preemptions > 0) == c->plan.preemption),
+                  "%s: a check had nothing to judge", c->name);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("core properties");
+    for (int i = 0; i < (int)ARRAY_LENGTH(world_cases); i++) {
+        TCase *tcase = unit_case(suite, world_cases[i].name);
+        if (getenv("SEEDS") != NULL)
+            tcase_set_timeout(tcase, 0);
+        tcase_add_loop_test(tcase, core_keeps_its_promises, i, i + 1);
+    }
+    return suite;
+}
