@@ -16,8 +16,9 @@ struct oracle {
     struct error fault;  /* the first that oracle_notice saw; empty if none */
 };
 
-/* Checks one change as it is stored: limits, starts, and that quota outlasts pods. */
-void oracle_notice(void *oracle, const struct version *change);
+/* For on_change, with the oracle as context: checks limits, starts, and that quota outlasts pods.
+ */
+void oracle_notice(void *context, const struct version *change);
 /* The manager has seen everything so far, and has no write under way. */
 void oracle_caught_up(struct oracle *oracle);
 void oracle_release(struct oracle *oracle);
