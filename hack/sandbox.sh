@@ -37,7 +37,7 @@ internalCertManagement: {enable: false}
 leaderElection: {leaderElect: false}
 integrations: {frameworks: [batch/job]}
 # No pod will ever be ready here.
-waitForPodsReady: {timeout: 8760h}
+featureGates: {DisableWaitForPodsReady: true}
 E
   process_start "$dir/sluice" "$1" --kubeconfig "$KUBECONFIG" --config "$dir/sluice.yaml"
   await 60 "the manager" ready "$health"

@@ -53,7 +53,7 @@ rules:
 - apiGroups: [admissionregistration.k8s.io]
   resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
   resourceNames: [sluice-mutating-webhook-configuration, sluice-validating-webhook-configuration]
-  verbs: [get, list, watch, patch]
+  verbs: [list, watch, patch]
 # To check who asks for /metrics.
 - apiGroups: [authentication.k8s.io]
   resources: [tokenreviews]
@@ -83,11 +83,11 @@ rules:
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   resourceNames: [c1f6bfd2.kueue.x-k8s.io]
-  verbs: [get, list, watch, update, patch]
+  verbs: [get, update]
 - apiGroups: [""]
   resources: [secrets]
   resourceNames: [sluice-webhook-server-cert]
-  verbs: [get, list, watch, update, patch]
+  verbs: [list, watch, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
