@@ -3,7 +3,8 @@
  * time. It does no I/O and reads no clock. Times are Unix nanoseconds.
  *
  * After any input, call manager_run, and then manager_next_request for as long as there is room to
- * send and it gives one. No function here may be called from inside another.
+ * send and it gives one, and then ask manager_next_wake. No function here may be called from inside
+ * another.
  */
 #ifndef SLUICE_MANAGER_H
 #define SLUICE_MANAGER_H
@@ -40,6 +41,8 @@ void manager_lead(struct manager *manager);
  * is left, or TIME_NEVER.
  */
 int64_t manager_run(struct manager *manager, int64_t now);
+/* The same answer, as it stands after requests have been made. */
+int64_t manager_next_wake(const struct manager *manager);
 /* The most urgent request, made from the state as it is now, or NULL. The core owns it. */
 struct request *manager_next_request(struct manager *manager, int64_t now);
 /* Answers and frees a request. Every request gets exactly one answer; the core does the retries. */

@@ -22,7 +22,6 @@ void decode_pod_template(struct decoder *decoder, struct object *object,
 /* The annotations that mean the same on a job and on a Workload. */
 void decode_workload_annotations(struct object *object, const struct json *json,
                                  struct workload_spec *spec);
-bool is_job_controller_label(const char *key);
 
 typedef void kind_decoder(struct decoder *decoder, struct object *object, const struct json *json);
 kind_decoder decode_flavor, decode_check, decode_cohort, decode_cluster_queue, decode_local_queue,

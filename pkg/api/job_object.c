@@ -159,7 +159,10 @@ void decode_job(struct decoder *decoder, struct object *object, const struct jso
     job->pod_set.name = DEFAULT_POD_SET;
     decode_pod_template(decoder, object, json_at(json, "spec.template"), "spec.template",
                         &job->pod_set);
-    job->placed = labels_get(&job->pod_set.labels, LABEL_POD_SET) != NULL;
+    job->placed = json_get(json_at(json, "spec.template.metadata.labels"), LABEL_POD_SET) != NULL;
+    const struct json *affinity = json_at(json, "spec.template.spec.affinity");
+    job->has_pod_affinity =
+        json_get(affinity, "podAffinity") != NULL || json_get(affinity, "podAntiAffinity") != NULL;
     job->suspended = json_bool(json_at(json, "spec.suspend"), false);
     job->parent_uid = decode_text(object, decode_controller(json), "uid");
     decode_counts(decoder->settings, job, json);

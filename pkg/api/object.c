@@ -98,6 +98,13 @@ static void decode_namespace(struct decoder *decoder, struct object *object,
         labels_decode(&object->arena, json_at(json, "metadata.labels"));
 }
 
+bool namespace_labels_changed(const struct object *old, const struct object *new)
+{
+    return old == NULL || new == NULL ||
+           !labels_equal(&((const struct namespace_object *)old)->labels,
+                         &((const struct namespace_object *)new)->labels);
+}
+
 static void decode_limit_range(struct decoder *decoder, struct object *object,
                                const struct json *json)
 {

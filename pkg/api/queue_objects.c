@@ -1,6 +1,8 @@
 /* Decoding ClusterQueues, LocalQueues, Cohorts, ResourceFlavors and AdmissionChecks. */
 #include "decode.h"
 
+#include <inttypes.h>
+
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* The index of the value at path among choices, the first of which is the default. */
@@ -108,6 +110,23 @@ static void decode_queue_annotations(struct cluster_queue_object *queue, const s
                         interruptible);
 }
 
+static uint64_t hash_terms(const struct cluster_queue_object *queue, const struct json *spec)
+{
+    struct buffer text = {0};
+    JSON_FOR_EACH (field, json_is(spec, JSON_OBJECT) ? spec : NULL) {
+        /* Which checks apply depends on the flavors. */
+        if (queue->check_count > 0 || strcmp(field->key, "resourceGroups") != 0) {
+            buffer_add(&text, field->key);
+            json_write_sorted(&text, field);
+        }
+    }
+    buffer_format(&text, "%" PRId64 " %" PRId64 " %d", queue->min_run_time,
+                  queue->starvation_timeout, queue->interruptible);
+    uint64_t hash = text_hash(text.data, text.length);
+    buffer_release(&text);
+    return hash;
+}
+
 void decode_cluster_queue(struct decoder *decoder, struct object *object, const struct json *json)
 {
     (void)decoder;
@@ -125,6 +144,7 @@ void decode_cluster_queue(struct decoder *decoder, struct object *object, const 
     decode_preemption(object, json, &queue->preemption);
     decode_check_rules(queue, json);
     decode_queue_annotations(queue, json);
+    queue->terms = hash_terms(queue, spec);
     if (text_equal(json_text(json_at(spec, "admissionScope.admissionMode")),
                    "UsageBasedAdmissionFairSharing"))
         problem_unsupported(

@@ -27,10 +27,18 @@ static const struct {
     {KUEUE_GROUP "/workload-allowed-resource-flavors", "", "concurrent admission is"},
 };
 
-bool is_job_controller_label(const char *key)
+/* Whether the Job controller or an admission puts this label or annotation on a template. */
+static bool is_added(const char *key)
 {
-    return text_equal(key, "job-name") || text_equal(key, "controller-uid") ||
-           text_equal(key, "batch.kubernetes.io/job-name") || text_equal(key, LABEL_CONTROLLER_UID);
+    static const char *const keys[] = {
+        "job-name",           "controller-uid",   "batch.kubernetes.io/job-name",
+        LABEL_CONTROLLER_UID, LABEL_POD_SET,      LABEL_LOCAL_QUEUE,
+        LABEL_CLUSTER_QUEUE,  ANNOTATION_WORKLOAD};
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
+        if (strcmp(key, keys[i]) == 0)
+            return true;
+    }
+    return false;
 }
 
 void decode_pod_template(struct decoder *decoder, struct object *object,
@@ -40,9 +48,10 @@ void decode_pod_template(struct decoder *decoder, struct object *object,
     if (pod_set->shape->problem != NULL)
         (pod_set->shape->problem_is_unsupported ? problem_unsupported : problem_invalid)(
             object, "%s.spec.%s", path, pod_set->shape->problem);
-    pod_set->labels = labels_decode_except(&object->arena, json_at(template, "metadata.labels"),
-                                           is_job_controller_label);
-    pod_set->annotations = labels_decode(&object->arena, json_at(template, "metadata.annotations"));
+    pod_set->labels =
+        labels_decode_except(&object->arena, json_at(template, "metadata.labels"), is_added);
+    pod_set->annotations =
+        labels_decode_except(&object->arena, json_at(template, "metadata.annotations"), is_added);
     for (size_t i = 0; i < ARRAY_LENGTH(topology_requests); i++) {
         const char *value = labels_get(&pod_set->annotations, topology_requests[i].annotation);
         if (value != NULL && !text_equal(value, "false"))
@@ -184,4 +193,11 @@ bool workload_may_run(const struct workload_object *workload)
     return workload_is_reserving(workload) && !workload->meta.deleting &&
            conditions_true(conditions, CONDITION_ADMITTED) != NULL &&
            conditions_true(conditions, CONDITION_EVICTED) == NULL;
+}
+
+bool pod_set_equal(const struct pod_set *a, const struct pod_set *b)
+{
+    return a->count == b->count && a->min_count == b->min_count && strcmp(a->name, b->name) == 0 &&
+           pod_shape_equal(a->shape, b->shape) && labels_equal(&a->labels, &b->labels) &&
+           labels_equal(&a->annotations, &b->annotations);
 }

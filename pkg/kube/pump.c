@@ -109,20 +109,19 @@ static void launch(struct pump *pump, struct request *request)
 /* Returns how soon to come back even without news. */
 static int64_t send_requests(struct pump *pump, int64_t now)
 {
-    int64_t come_back = TIME_NEVER;
+
     while (pump->leading && !pump->stopped && pump->flights.count < PUMP_MAX_IN_FLIGHT &&
            kube_leads(pump->kube)) {
         int64_t uptime = system_uptime(), wait = limiter_wait(&pump->limiter, uptime);
         if (wait > 0)
-            return MIN_OF(come_back, wait);
+            return wait;
         struct request *request = manager_next_request(pump->manager, now);
         if (request == NULL)
             break;
         limiter_take(&pump->limiter, uptime);
         launch(pump, request);
-        come_back = 0; /* Making a request may have moved the core's next wake-up. */
     }
-    return come_back;
+    return TIME_NEVER;
 }
 
 static void on_turn(struct ev_loop *loop, ev_prepare *turn, int events)
@@ -133,9 +132,10 @@ static void on_turn(struct ev_loop *loop, ev_prepare *turn, int events)
         return;
     pump->has_news = false;
     int64_t now = system_now(), began = system_uptime();
-    int64_t due = manager_run(pump->manager, now);
+    manager_run(pump->manager, now);
     metrics_record_run(kube_metrics(pump->kube), system_uptime() - began);
     int64_t wait = send_requests(pump, now);
+    int64_t due = manager_next_wake(pump->manager);
     if (due != TIME_NEVER)
         wait = MIN_OF(wait, due - now);
     if (wait == TIME_NEVER)

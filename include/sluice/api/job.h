@@ -16,6 +16,7 @@ struct job_object {
     int32_t completions; /* negative: absent */
     bool completions_follow_parallelism;
     bool labelled; /* with a queue name, valid or not */
+    bool has_pod_affinity;
     bool suspended;
     bool placed; /* its template carries the label that admission adds */
 

@@ -70,6 +70,9 @@ struct namespace_object {
     struct labels labels;
 };
 
+/* Either may be NULL, for a Namespace that comes or goes. */
+bool namespace_labels_changed(const struct object *old, const struct object *new);
+
 struct limit_range_object {
     struct object meta;
     struct limit_rule *rules;

@@ -76,6 +76,7 @@ struct cluster_queue_object {
     size_t check_count;
     int64_t min_run_time, starvation_timeout; /* 0: none */
     bool interruptible;
+    uint64_t terms; /* a hash of all that concerns each of its Workloads, as quota does not */
     const struct json *status;
 };
 

@@ -6,7 +6,7 @@
 struct pod_set {
     const char *name;
     struct pod_shape *shape;
-    /* Of the template, without the labels that the Job controller manages. */
+    /* Of the template, without those that the Job controller or an admission adds. */
     struct labels labels, annotations;
     int32_t count;
     int32_t min_count; /* 0: all or nothing */
@@ -89,6 +89,7 @@ struct workload_object {
     uint64_t sequence;               /* 0 unless Sluice made it */
 };
 
+bool pod_set_equal(const struct pod_set *a, const struct pod_set *b);
 struct admission *admission_copy(struct arena *arena, const struct admission *admission);
 /* How many of a pod set's pods are done for good. */
 int32_t workload_status_reclaimable(const struct workload_status *status, const char *pod_set);

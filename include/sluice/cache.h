@@ -1,0 +1,38 @@
+/* The newest known version of each object, from lists, watches and replies to our own requests. */
+#ifndef SLUICE_CACHE_H
+#define SLUICE_CACHE_H
+#include "sluice/api.h"
+
+/* Jobs' whole pod templates are kept up to this size in all; past it they are read again. */
+#define CACHE_TEMPLATE_BYTES ((size_t)8 << 20)
+
+/*
+ * old is NULL for an addition and new for a deletion; otherwise both have the same UID. The cache
+ * has already changed, and old is freed after the call.
+ */
+typedef void cache_handler(void *context, const struct object *old, const struct object *new);
+
+struct cache;
+
+struct cache *cache_new(const struct settings *settings, cache_handler *handler, void *context);
+/* Every pod shape must have been given back. */
+void cache_free(struct cache *cache);
+
+void cache_list_begin(struct cache *cache, enum kind_id kind);
+void cache_list_item(struct cache *cache, enum kind_id kind, const struct json *json);
+void cache_list_end(struct cache *cache, enum kind_id kind, uint64_t resource_version);
+void cache_watch_event(struct cache *cache, enum kind_id kind, bool deleted,
+                       const struct json *json);
+/* An object from a reply, which may be ahead of the watch or behind it. A read keeps a template. */
+void cache_reply(struct cache *cache, enum kind_id kind, const struct json *json, bool was_read);
+bool cache_is_synced(const struct cache *cache);
+
+const struct object *cache_get(const struct cache *cache, enum kind_id kind, const char *key);
+/* namespace is NULL for a kind without one. */
+const struct object *cache_find(struct cache *cache, enum kind_id kind, const char *namespace,
+                                const char *name);
+/* Of struct object, by key. */
+const struct map *cache_objects(const struct cache *cache, enum kind_id kind);
+/* Makes room for the templates of other Jobs. */
+void cache_drop_template(struct cache *cache, const struct job_object *job);
+#endif

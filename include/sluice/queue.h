@@ -1,0 +1,81 @@
+/*
+ * The pending Workloads of one ClusterQueue, in the order the scheduler tries them. Those that ask
+ * for the same form a class, which is tried, refused and woken as one.
+ */
+#ifndef SLUICE_QUEUE_H
+#define SLUICE_QUEUE_H
+#include "sluice/agenda.h"
+#include "sluice/api.h"
+
+struct demand_set {
+    const char *name;
+    struct pod_shape *shape;
+    struct resource_list request; /* of one pod */
+    int32_t count, min_count;
+};
+
+/* All that the scheduler looks at in a Workload, but for its age. */
+struct demand {
+    struct demand_set *sets;
+    size_t set_count;
+    int32_t priority;
+};
+
+/* Equal demands, and only those, give equal keys. */
+void demand_key(struct buffer *out, const struct demand *demand);
+
+/* A place in line. Leave the queue before changing it. */
+struct queue_item {
+    int32_t priority;
+    int64_t since;
+    uint64_t sequence;
+    const char *key;
+    struct task *task; /* woken when the reason for its wait changes */
+
+    struct queue_class *class;
+    struct heap_node node;
+};
+
+struct queue_class {
+    struct demand demand;
+    /* Why its head was last refused, as a condition has it. NULL until it has been tried. */
+    const char *reason;
+    char *message;
+
+    struct queue *queue;
+    const char *key;
+    struct heap items;
+    struct heap_node active;
+    struct link parked;
+    struct task announcement;
+    int64_t announced_at;
+    struct arena arena;
+};
+
+/* Set agenda, and zero the rest. */
+struct queue {
+    struct agenda *agenda;
+    struct map classes;
+    struct heap active;
+    struct list parked;
+    struct queue_item *blocker; /* the refused head of a StrictFIFO queue */
+};
+
+bool queue_item_before(const struct queue_item *a, const struct queue_item *b);
+/* Copies what it keeps of demand, whose key is given. Returns whether the item leads its class. */
+bool queue_push(struct queue *queue, struct queue_item *item, const struct demand *demand,
+                const char *key);
+/* Returns whether the item led its class. */
+bool queue_remove(struct queue_item *item);
+/* The first item that is not parked, or NULL. */
+struct queue_item *queue_head(const struct queue *queue);
+struct queue_item *queue_class_head(const struct queue_class *class);
+/* Both record why the head does not fit. Parking lets the next class be tried. */
+void queue_park(struct queue_item *head, const char *reason, const char *message);
+void queue_block(struct queue_item *head, const char *reason, const char *message);
+void queue_unblock(struct queue *queue);
+void queue_unpark(struct queue *queue);
+size_t queue_active_count(const struct queue *queue);
+/* It must be empty. */
+void queue_release(struct queue *queue);
+#endif

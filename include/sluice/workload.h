@@ -1,0 +1,134 @@
+/* A Workload's life: held, in line, holding quota, giving it back, finished. */
+#ifndef SLUICE_WORKLOAD_H
+#define SLUICE_WORKLOAD_H
+#include "sluice/clusterqueue.h"
+
+/* How long work may take to stop before others no longer count on its quota. */
+#define STOP_OVERDUE (60 * SECOND)
+
+/* Reasons of the Preempted condition. */
+#define PREEMPTED_IN_QUEUE "InClusterQueue"
+#define PREEMPTED_BY_RECLAIM "InCohortReclamation"
+#define PREEMPTED_BY_FAIR_SHARING "InCohortFairSharing"
+#define PREEMPTED_WHILE_BORROWING "InCohortReclaimWhileBorrowing"
+
+/* What a job tells its Workload. Its task keeps this true, and runs before the Workload's. */
+struct workload_owner {
+    struct task *task;
+    const struct object *object;        /* NULL once the job is gone */
+    const struct workload_spec *wanted; /* NULL if the Workload's own spec counts */
+    const struct labels *labels;
+    const char *template_text; /* NULL while it is being read */
+
+    const char *hold;          /* why it may not get quota now */
+    const char *out_of_sync;   /* why it may not keep its quota */
+    const char *start_failure; /* why it could never start */
+    const char *finish_reason, *finish_message;
+    int32_t needed_pods;  /* the most that it will run from now on; negative: unknown */
+    bool template_is_own; /* it carries nothing from an admission */
+    bool pods_ready;
+    bool stopped; /* nothing of it runs, or will without a new admission */
+    bool discard; /* the Workload is to be deleted */
+};
+
+/* Quota that a Workload has, or is assumed to have while its admission is being written. */
+struct holding {
+    struct workload *workload;
+    struct cluster_queue *queue;
+    struct member member;
+    struct charges charges;
+    unsigned layers; /* of the ledger, in which it is charged */
+    int32_t priority;
+    int64_t reserved_at;
+    int64_t protected_until; /* TIME_NEVER: it cannot be preempted */
+
+    const struct admission *assumed; /* NULL once stored */
+    uint64_t demand_hash, ledger_revision;
+    bool sent;
+
+    char *preemptor; /* the key of the Workload that it is to be evicted for, or NULL */
+    const char *preemption_reason;
+    int64_t leaving_since;
+    struct referent **flavors; /* one for each charge */
+    struct local_queue *tallied_in;
+    bool tallied, admitted, unready;
+    struct link assumed_link, leaving_link;
+    struct arena arena;
+};
+
+/* Quota kept for a preemptor while its victims stop. */
+struct claim {
+    struct workload *workload;
+    struct cluster_queue *queue;
+    struct member member;
+    struct link link;
+    struct charges charges;
+    uint64_t demand_hash;
+    struct arena arena;
+};
+
+struct workload {
+    char *key;
+    /* NULL for a draft: a job's Workload takes its place in line before it has been created. */
+    const struct workload_object *stored;
+    const struct workload_owner *owner;
+    struct link owner_link; /* for the owner's use */
+    struct queue_item place;
+    struct holding *holding;
+    struct claim *claim;
+
+    struct workloads *all;
+    struct local_queue *local_queue;
+    struct member member;
+    struct task task;
+    struct write_slot slot;
+    char *refusal; /* the API server's reason for refusing the last write */
+    uint8_t counted_as;
+    bool claim_is_ours; /* until then it follows the stored condition */
+    bool follows_class; /* its priority class has a new value */
+};
+
+struct workloads {
+    struct core *core;
+    struct cluster_queues *queues;
+    struct map by_key;
+    struct list assumed, leaving; /* of struct holding */
+    struct list claims;
+    size_t unready; /* admitted without PodsReady; counted only where that blocks admission */
+    struct map limit_ranges;
+    uint64_t ledger_revision;
+    struct buffer text;
+};
+
+struct workloads *workloads_new(struct core *core, struct cluster_queues *queues);
+void workloads_free(struct workloads *all);
+/* For every change in the cache. A deleted Workload's record is freed. */
+void workloads_changed(struct workloads *all, const struct object *old, const struct object *new);
+/* Checks the ledger and the tallies against the stored admissions. */
+bool workloads_audit(struct workloads *all, struct error *error);
+
+/* For owners. */
+
+struct workload *workload_draft(struct workloads *all, const char *key);
+void workload_drop_draft(struct workload *workload);
+void workload_set_owner(struct workload *workload, const struct workload_owner *owner);
+void workload_wake(struct workload *workload);
+/* Whether it needs its owner's template, to be created or to follow a change. */
+bool workload_needs_template(const struct workload *workload);
+
+/* For the scheduler. */
+
+/* Takes back unsent admissions that a change of quota has overtaken. Returns whether there were
+ * any. */
+bool workloads_review_assumptions(struct workloads *all);
+/* Of a claimant, in the scratch arena; one in line has its class's. */
+struct demand workload_demand(struct workload *workload);
+/* Both take it out of line. */
+void workload_assume(struct workload *workload, struct cluster_queue *queue,
+                     const struct admission *admission);
+void workload_claim(struct workload *workload, struct cluster_queue *queue,
+                    const struct charges *charges);
+/* Puts it back in line. */
+void workload_drop_claim(struct workload *workload);
+void workload_preempt(struct workload *victim, struct workload *preemptor, const char *reason);
+#endif

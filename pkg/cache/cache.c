@@ -1,0 +1,222 @@
+/* Keeps the newest version of each object, whichever way and in whichever order versions arrive. */
+#include "sluice/cache.h"
+
+struct shelf {
+    struct map objects;
+    uint64_t position; /* the lists and the watch have told everything up to this version */
+    /* Even. Objects that the current list held carry it; others stored since it began, one less. */
+    uint32_t list_number;
+    bool listed;
+};
+
+struct cache {
+    struct shelf shelves[KIND_COUNT];
+    struct decoder decoder;
+    cache_handler *handler;
+    void *context;
+    size_t template_bytes;
+    struct buffer text;
+};
+
+struct cache *cache_new(const struct settings *settings, cache_handler *handler, void *context)
+{
+    struct cache *cache = ALLOC(struct cache);
+    cache->decoder.settings = settings;
+    cache->handler = handler;
+    cache->context = context;
+    for (size_t kind = 0; kind < KIND_COUNT; kind++)
+        cache->shelves[kind].list_number = 2;
+    return cache;
+}
+
+void cache_free(struct cache *cache)
+{
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+        MAP_FOR_EACH (struct object, object, &cache->shelves[kind].objects)
+            object_free(object);
+        map_release(&cache->shelves[kind].objects);
+    }
+    pod_shapes_release(&cache->decoder.shapes);
+    buffer_release(&cache->text);
+    free(cache);
+}
+
+static struct object *find(struct cache *cache, enum kind_id kind, const char *namespace,
+                           const char *name)
+{
+    if (name == NULL)
+        return NULL;
+    buffer_clear(&cache->text);
+    if (kind_get(kind)->namespaced) {
+        buffer_add(&cache->text, namespace == NULL ? "" : namespace);
+        buffer_add(&cache->text, "/");
+    }
+    buffer_add(&cache->text, name);
+    return map_get(&cache->shelves[kind].objects, buffer_text(&cache->text));
+}
+
+static struct object *find_named_in(struct cache *cache, enum kind_id kind, const struct json *json)
+{
+    const struct json *metadata = json_get(json, "metadata");
+    return find(cache, kind, json_text(json_get(metadata, "namespace")),
+                json_text(json_get(metadata, "name")));
+}
+
+static void drop_template(struct cache *cache, struct object *object)
+{
+    struct job_object *job = (struct job_object *)object;
+    if (object->kind != KIND_JOB || job->template_text == NULL)
+        return;
+    cache->template_bytes -= strlen(job->template_text);
+    free(job->template_text);
+    job->template_text = NULL;
+}
+
+void cache_drop_template(struct cache *cache, const struct job_object *job)
+{
+    if (job->template_text != NULL)
+        drop_template(cache, map_get(&cache->shelves[KIND_JOB].objects, job->meta.key));
+}
+
+static void keep_template(struct cache *cache, struct job_object *job, const struct json *json,
+                          bool was_read)
+{
+    bool may_need_workload =
+        job->outcome == JOB_UNFINISHED && !job->placed &&
+        (job->labelled || cache->decoder.settings->manage_jobs_without_queue_name);
+    if (job->template_text != NULL ||
+        (!was_read && (!may_need_workload || cache->template_bytes >= CACHE_TEMPLATE_BYTES)))
+        return;
+    buffer_clear(&cache->text);
+    json_write(&cache->text, json_at(json, "spec.template"));
+    job->template_text = text_copy(buffer_text(&cache->text));
+    cache->template_bytes += cache->text.length;
+}
+
+static void discard(struct cache *cache, struct object *object)
+{
+    drop_template(cache, object);
+    object_free(object);
+}
+
+static void forget(struct cache *cache, struct object *object)
+{
+    map_remove(&cache->shelves[object->kind].objects, object->key);
+    cache->handler(cache->context, object, NULL);
+    discard(cache, object);
+}
+
+static void store(struct cache *cache, enum kind_id kind, struct object *old,
+                  const struct json *json, bool was_read, bool listed)
+{
+    struct shelf *shelf = &cache->shelves[kind];
+    struct object *new = object_decode(&cache->decoder, kind, json);
+    if (text_is_empty(new->name)) {
+        object_free(new);
+        return;
+    }
+    if (old != NULL && strcmp(old->uid, new->uid) != 0) {
+        forget(cache, old);
+        old = NULL;
+    }
+    listed = listed || (old != NULL && old->list_number == shelf->list_number);
+    new->list_number = shelf->list_number - !listed;
+    new->first_version = old == NULL ? new->resource_version : old->first_version;
+    if (kind == KIND_JOB)
+        keep_template(cache, (struct job_object *)new, json, was_read);
+    map_put(&shelf->objects, new->key, new);
+    cache->handler(cache->context, old, new);
+    if (old != NULL)
+        discard(cache, old);
+}
+
+void cache_list_begin(struct cache *cache, enum kind_id kind)
+{
+    cache->shelves[kind].list_number += 2;
+}
+
+/*
+ * Only a reply that arrived after the list began can be newer than the list. Any other higher
+ * version is from before the cluster was restored from a backup.
+ */
+static bool is_ahead_of_list(const struct shelf *shelf, const struct object *object,
+                             uint64_t version)
+{
+    return object->list_number >= shelf->list_number - 1 && object->resource_version > version;
+}
+
+void cache_list_item(struct cache *cache, enum kind_id kind, const struct json *json)
+{
+    struct shelf *shelf = &cache->shelves[kind];
+    struct object *old = find_named_in(cache, kind, json);
+    uint64_t version = object_version_of(json);
+    if (old != NULL && (old->resource_version == version || is_ahead_of_list(shelf, old, version)))
+        old->list_number = shelf->list_number;
+    else
+        store(cache, kind, old, json, false, true);
+}
+
+void cache_list_end(struct cache *cache, enum kind_id kind, uint64_t resource_version)
+{
+    struct shelf *shelf = &cache->shelves[kind];
+    struct vector gone = {0};
+    MAP_FOR_EACH (struct object, object, &shelf->objects) {
+        if (object->list_number != shelf->list_number &&
+            !is_ahead_of_list(shelf, object, resource_version))
+            vector_push(&gone, object);
+    }
+    VECTOR_FOR_EACH (struct object, object, &gone)
+        forget(cache, object);
+    vector_release(&gone);
+    shelf->position = resource_version;
+    shelf->listed = true;
+}
+
+void cache_watch_event(struct cache *cache, enum kind_id kind, bool deleted,
+                       const struct json *json)
+{
+    struct shelf *shelf = &cache->shelves[kind];
+    struct object *old = find_named_in(cache, kind, json);
+    uint64_t version = object_version_of(json);
+    shelf->position = MAX_OF(shelf->position, version);
+    if (!deleted && (old == NULL || version > old->resource_version))
+        store(cache, kind, old, json, false, false);
+    else if (deleted && old != NULL && version >= old->resource_version)
+        forget(cache, old);
+}
+
+void cache_reply(struct cache *cache, enum kind_id kind, const struct json *json, bool was_read)
+{
+    struct object *old = find_named_in(cache, kind, json);
+    uint64_t version = object_version_of(json);
+    /* If the watch has passed this version and the object is not here, it has been deleted. */
+    if (old == NULL ? version <= cache->shelves[kind].position : version < old->resource_version)
+        return;
+    /* An equal version may differ: the reply to removing a last finalizer keeps the old one. */
+    store(cache, kind, old, json, was_read, false);
+}
+
+bool cache_is_synced(const struct cache *cache)
+{
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+        if (!cache->shelves[kind].listed)
+            return false;
+    }
+    return true;
+}
+
+const struct object *cache_get(const struct cache *cache, enum kind_id kind, const char *key)
+{
+    return map_get(&cache->shelves[kind].objects, key);
+}
+
+const struct object *cache_find(struct cache *cache, enum kind_id kind, const char *namespace,
+                                const char *name)
+{
+    return find(cache, kind, namespace, name);
+}
+
+const struct map *cache_objects(const struct cache *cache, enum kind_id kind)
+{
+    return &cache->shelves[kind].objects;
+}

@@ -1,0 +1,87 @@
+/* What the files of this module share. */
+#ifndef SLUICE_JOB_RECORD_H
+#define SLUICE_JOB_RECORD_H
+#include "sluice/job.h"
+
+enum action {
+    ACTION_NONE,
+    ACTION_READ_JOB,
+    ACTION_READ_WORKLOAD,
+    ACTION_LOOK_FOR_PODS,
+    ACTION_ENTER_DEFAULT_QUEUE,
+    ACTION_SUSPEND,
+    ACTION_CLEAR_START_TIME,
+    ACTION_RESTORE,
+    ACTION_START,
+};
+
+/* One for each UID that a Job has, or that a Workload or a pod names as its owner. */
+struct job {
+    char *key; /* "namespace/uid" */
+    const struct job_object *object;
+    struct job_namespace *namespace;
+    struct link sibling;
+    struct list workloads;
+    struct workload *workload; /* the one of them that counts, or NULL */
+    struct workload_owner owner;
+    char *notice; /* what it was last told by an Event, or why it cannot start */
+    struct link seeking;
+    struct task task;
+    struct write_slot slot;
+    int64_t next_look;
+    uint32_t pods;           /* unfinished, in the cache */
+    uint32_t foreign_grants; /* admitted Workloads, where the UID is of another kind of job */
+    uint8_t action, sent;
+    /* A watch may lag, so each absence is confirmed by a deletion or a read. */
+    bool gone, workload_gone, pods_gone;
+};
+
+struct job_namespace {
+    char *name;
+    struct jobs *all;
+    struct list jobs;
+};
+
+struct jobs {
+    struct core *core;
+    struct workloads *workloads;
+    struct map by_key, namespaces;
+    struct list seeking; /* Jobs whose Workload is missing, or is someone else's */
+};
+
+static inline struct core *job_core(const struct job *job)
+{
+    return job->namespace->all->core;
+}
+
+/* jobs.c */
+struct job *job_find(struct jobs *all, const char *namespace, const char *uid);
+void job_free(struct job *job);
+void job_link(struct job *job, struct workload *workload);
+
+/* sync.c */
+void job_sync(struct task *task);
+/* The name of the Workload that the Job asks for, or would be given. */
+const char *job_wanted_workload(const struct job *job);
+/* An Event on the Job, unless the last one said the same. */
+void job_warn(struct job *job, const char *reason, const char *message);
+
+/* action.c */
+void action_plan(struct write_slot *slot, struct write *write);
+void action_done(struct write_slot *slot, const struct reply *reply);
+
+/* template.c: what admission changes on a Job. */
+struct directives {
+    struct labels labels, annotations;
+    struct node_rules nodes;
+    struct tolerations tolerations;
+};
+
+enum placing { PLACED, PLACING_OUTDATED, PLACING_IMPOSSIBLE };
+
+/* The Job's own directives with those of its flavors and checks. */
+enum placing template_place(const struct job *job, struct directives *directives,
+                            struct error *error);
+void template_patch_start(const struct job *job, struct json *patch);
+void template_patch_restore(const struct job *job, struct json *patch);
+#endif

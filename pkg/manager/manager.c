@@ -1,0 +1,172 @@
+/* Wires the cache, the controllers, the scheduler and the writer into one core. */
+#include "sluice/manager.h"
+
+#include "sluice/job.h"
+#include "sluice/scheduler.h"
+
+/* The most tasks in one call, so that the caller's loop keeps turning. */
+#define SLICE_TASKS 2048
+
+struct manager {
+    struct core core;
+    struct cluster_queues *queues;
+    struct workloads *workloads;
+    struct jobs *jobs;
+    struct scheduler *scheduler;
+};
+
+static void on_change(void *context, const struct object *old, const struct object *new)
+{
+    struct manager *manager = context;
+    cluster_queues_changed(manager->queues, old, new);
+    if (new != NULL)
+        workloads_changed(manager->workloads, old, new);
+    jobs_changed(manager->jobs, old, new);
+    if (new == NULL)
+        workloads_changed(manager->workloads, old, new);
+    arena_reset(&manager->core.scratch);
+}
+
+struct manager *manager_new(const struct settings *settings, const struct logger *logger)
+{
+    struct manager *manager = ALLOC(struct manager);
+    struct core *core = &manager->core;
+    core->settings = settings;
+    core->logger = logger;
+    core->cache = cache_new(settings, on_change, manager);
+    core->writer = writer_new(core);
+    manager->queues = cluster_queues_new(core);
+    manager->workloads = workloads_new(core, manager->queues);
+    manager->jobs = jobs_new(core, manager->workloads);
+    manager->scheduler = scheduler_new(core, manager->workloads);
+    return manager;
+}
+
+void manager_free(struct manager *manager)
+{
+    if (manager == NULL)
+        return;
+    struct core *core = &manager->core;
+    workloads_free(manager->workloads);
+    jobs_free(manager->jobs);
+    cluster_queues_free(manager->queues);
+    scheduler_free(manager->scheduler);
+    writer_free(core->writer);
+    cache_free(core->cache);
+    agenda_release(&core->agenda);
+    arena_release(&core->scratch);
+    free(manager);
+}
+
+void manager_list_begin(struct manager *manager, enum kind_id kind)
+{
+    cache_list_begin(manager->core.cache, kind);
+}
+
+void manager_list_item(struct manager *manager, enum kind_id kind, const struct json *object)
+{
+    cache_list_item(manager->core.cache, kind, object);
+}
+
+void manager_list_end(struct manager *manager, enum kind_id kind, uint64_t resource_version)
+{
+    cache_list_end(manager->core.cache, kind, resource_version);
+}
+
+void manager_watch_event(struct manager *manager, enum kind_id kind, bool deleted,
+                         const struct json *object)
+{
+    cache_watch_event(manager->core.cache, kind, deleted, object);
+}
+
+bool manager_is_synced(const struct manager *manager)
+{
+    return cache_is_synced(manager->core.cache);
+}
+
+void manager_lead(struct manager *manager)
+{
+    manager->core.leading = true;
+    agenda_wake(&manager->core.agenda, manager->queues->scheduler);
+    jobs_lead(manager->jobs);
+}
+
+int64_t manager_run(struct manager *manager, int64_t now)
+{
+    struct core *core = &manager->core;
+    agenda_advance(&core->agenda, now);
+    for (size_t done = 0; manager_is_synced(manager) && done < SLICE_TASKS;) {
+        /* One run of the scheduler can be as much work as many other tasks. */
+        done += agenda_is_idle(&core->agenda, STAGE_SCHEDULER) &&
+                        !agenda_is_idle(&core->agenda, STAGE_STATUS)
+                    ? SLICE_TASKS / 32
+                    : 1;
+        if (!agenda_step(&core->agenda, STAGE_COUNT))
+            break;
+        arena_reset(&core->scratch);
+    }
+    return manager_next_wake(manager);
+}
+
+int64_t manager_next_wake(const struct manager *manager)
+{
+    const struct agenda *agenda = &manager->core.agenda;
+    if (!manager_is_synced(manager))
+        return TIME_NEVER;
+    return agenda_is_idle(agenda, STAGE_COUNT) ? agenda_next_alarm(agenda) : agenda->now;
+}
+
+struct request *manager_next_request(struct manager *manager, int64_t now)
+{
+    if (!manager->core.leading || !manager_is_synced(manager))
+        return NULL;
+    /* Making a request, or finding none to make, can leave tasks that come before the next. */
+    struct request *request = NULL;
+    while (request == NULL && manager_run(manager, now) > now) {
+        request = writer_next(manager->core.writer);
+        if (agenda_is_idle(&manager->core.agenda, STAGE_COUNT))
+            break;
+    }
+    return request;
+}
+
+void manager_request_done(struct manager *manager, struct request *request,
+                          const struct reply *reply, int64_t now)
+{
+    agenda_advance(&manager->core.agenda, now);
+    writer_done(request, reply);
+    arena_reset(&manager->core.scratch);
+}
+
+size_t manager_backlog(const struct manager *manager)
+{
+    return manager->core.leading ? writer_backlog(manager->core.writer) : 0;
+}
+
+void manager_observe(struct manager *manager, struct observer observer)
+{
+    manager->core.observer = observer;
+}
+
+void manager_report(const struct manager *manager, const struct report_visitor *visitor)
+{
+    cluster_queues_report(manager->queues, visitor);
+}
+
+const struct object *manager_find(const struct manager *manager, enum kind_id kind,
+                                  const char *namespace, const char *name)
+{
+    return cache_find(manager->core.cache, kind, namespace, name);
+}
+
+void manager_each(const struct manager *manager, enum kind_id kind,
+                  void (*visit)(void *context, const struct object *object), void *context)
+{
+    MAP_FOR_EACH (const struct object, object, cache_objects(manager->core.cache, kind))
+        visit(context, object);
+}
+
+bool manager_audit(struct manager *manager, struct error *error)
+{
+    return workloads_audit(manager->workloads, error) && scheduler_audit(manager->scheduler, error);
+}

@@ -1,0 +1,201 @@
+/* Classes of equal demands, each a heap, in a heap by their heads. */
+#include "sluice/queue.h"
+
+#include <inttypes.h>
+
+/* A new reason costs a write for each member, so a large class is told less often. */
+#define ANNOUNCEMENT_PAUSE_PER_ITEM (5 * MILLISECOND)
+
+void demand_key(struct buffer *out, const struct demand *demand)
+{
+    buffer_format(out, "%d", demand->priority);
+    for (size_t i = 0; i < demand->set_count; i++) {
+        const struct demand_set *set = &demand->sets[i];
+        buffer_format(out, "|%zu:%s %" PRIu64 " %d %d", strlen(set->name), set->name,
+                      set->shape->id, set->count, set->min_count);
+        for (size_t r = 0; r < set->request.count; r++) {
+            const struct resource_amount *amount = &set->request.items[r];
+            buffer_format(out, " %zu:%s %" PRIx64 ".%" PRIx64, strlen(amount->name), amount->name,
+                          (uint64_t)(amount->amount >> 64), (uint64_t)amount->amount);
+        }
+    }
+}
+
+bool queue_item_before(const struct queue_item *a, const struct queue_item *b)
+{
+    if (a->priority != b->priority)
+        return a->priority > b->priority;
+    if (a->since != b->since)
+        return a->since < b->since;
+    if (a->sequence != b->sequence)
+        return a->sequence < b->sequence;
+    return strcmp(a->key, b->key) < 0;
+}
+
+static bool item_before(const struct heap_node *a, const struct heap_node *b)
+{
+    return queue_item_before(CONTAINER_OF(a, const struct queue_item, node),
+                             CONTAINER_OF(b, const struct queue_item, node));
+}
+
+struct queue_item *queue_class_head(const struct queue_class *class)
+{
+    return CONTAINER_OF(heap_top(&class->items), struct queue_item, node);
+}
+
+static bool class_before(const struct heap_node *a, const struct heap_node *b)
+{
+    return queue_item_before(queue_class_head(CONTAINER_OF(a, const struct queue_class, active)),
+                             queue_class_head(CONTAINER_OF(b, const struct queue_class, active)));
+}
+
+static void announce(struct task *task)
+{
+    struct queue_class *class = CONTAINER_OF(task, struct queue_class, announcement);
+    struct agenda *agenda = class->queue->agenda;
+    class->announced_at = agenda->now;
+    VECTOR_FOR_EACH (struct heap_node, node, &class->items.nodes)
+        agenda_wake(agenda, CONTAINER_OF(node, struct queue_item, node)->task);
+}
+
+static struct queue_class *new_class(struct queue *queue, const struct demand *demand,
+                                     const char *key)
+{
+    struct queue_class *class = ALLOC(struct queue_class);
+    struct arena *arena = &class->arena;
+    class->queue = queue;
+    class->key = arena_text(arena, key);
+    class->announcement = (struct task){.run = announce, .stage = STAGE_STATUS};
+    class->demand = *demand;
+    class->demand.sets = ARENA_NEW(arena, struct demand_set, demand->set_count);
+    for (size_t i = 0; i < demand->set_count; i++) {
+        const struct demand_set *from = &demand->sets[i];
+        struct demand_set *set = &class->demand.sets[i];
+        *set = (struct demand_set){arena_text(arena, from->name),
+                                   pod_shape_retain(from->shape),
+                                   {0},
+                                   from->count,
+                                   from->min_count};
+        for (size_t r = 0; r < from->request.count; r++)
+            *resource_list_slot(arena, &set->request,
+                                arena_text(arena, from->request.items[r].name)) =
+                from->request.items[r].amount;
+    }
+    map_put(&queue->classes, class->key, class);
+    return class;
+}
+
+static void free_class(struct queue_class *class)
+{
+    map_remove(&class->queue->classes, class->key);
+    list_remove(&class->parked);
+    agenda_cancel(class->queue->agenda, &class->announcement);
+    for (size_t i = 0; i < class->demand.set_count; i++)
+        pod_shape_release(class->demand.sets[i].shape);
+    heap_release(&class->items);
+    arena_release(&class->arena);
+    free(class->message);
+    free(class);
+}
+
+static void activate(struct queue_class *class)
+{
+    list_remove(&class->parked);
+    heap_place(&class->queue->active, &class->active, class_before);
+}
+
+bool queue_push(struct queue *queue, struct queue_item *item, const struct demand *demand,
+                const char *key)
+{
+    item->class = map_get(&queue->classes, key);
+    if (item->class == NULL)
+        item->class = new_class(queue, demand, key);
+    heap_place(&item->class->items, &item->node, item_before);
+    /* An older head may preempt what the old one could not. */
+    bool leads = queue_class_head(item->class) == item;
+    if (leads)
+        activate(item->class);
+    return leads;
+}
+
+bool queue_remove(struct queue_item *item)
+{
+    struct queue_class *class = item->class;
+    struct queue *queue = class->queue;
+    bool led = queue_class_head(class) == item;
+    if (queue->blocker == item)
+        queue->blocker = NULL;
+    if (class->items.nodes.count == 1)
+        heap_remove(&queue->active, &class->active, class_before);
+    heap_remove(&class->items, &item->node, item_before);
+    item->class = NULL;
+    if (class->items.nodes.count == 0)
+        free_class(class);
+    else if (led && class->parked.list == NULL)
+        activate(class);
+    return led;
+}
+
+struct queue_item *queue_head(const struct queue *queue)
+{
+    struct heap_node *top = heap_top(&queue->active);
+    return top == NULL ? NULL : queue_class_head(CONTAINER_OF(top, struct queue_class, active));
+}
+
+static bool set_reason(struct queue_class *class, const char *reason, const char *message)
+{
+    bool changed = !text_equal(class->reason, reason);
+    class->reason = reason;
+    return text_replace(&class->message, message) || changed;
+}
+
+void queue_park(struct queue_item *head, const char *reason, const char *message)
+{
+    struct queue_class *class = head->class;
+    struct queue *queue = class->queue;
+    heap_remove(&queue->active, &class->active, class_before);
+    list_append(&queue->parked, &class->parked);
+    queue->blocker = NULL;
+    if (set_reason(class, reason, message))
+        agenda_wake_at(queue->agenda, &class->announcement,
+                       class->announced_at +
+                           (int64_t)(class->items.nodes.count - 1) * ANNOUNCEMENT_PAUSE_PER_ITEM);
+}
+
+void queue_block(struct queue_item *head, const char *reason, const char *message)
+{
+    struct queue *queue = head->class->queue;
+    if (!set_reason(head->class, reason, message) && queue->blocker == head)
+        return;
+    queue_unblock(queue);
+    queue->blocker = head;
+    agenda_wake(queue->agenda, head->task);
+}
+
+void queue_unblock(struct queue *queue)
+{
+    if (queue->blocker != NULL)
+        agenda_wake(queue->agenda, queue->blocker->task);
+    queue->blocker = NULL;
+}
+
+void queue_unpark(struct queue *queue)
+{
+    LIST_FOR_EACH (struct queue_class, class, &queue->parked, parked)
+        activate(class);
+}
+
+size_t queue_active_count(const struct queue *queue)
+{
+    size_t count = 0;
+    VECTOR_FOR_EACH (struct heap_node, node, &queue->active.nodes)
+        count += CONTAINER_OF(node, struct queue_class, active)->items.nodes.count;
+    return count;
+}
+
+void queue_release(struct queue *queue)
+{
+    assert(queue->classes.count == 0);
+    map_release(&queue->classes);
+    heap_release(&queue->active);
+}

@@ -1,0 +1,141 @@
+/* A cycle over one tree of queues: claims first, then rounds until nothing more fits. */
+#include "round.h"
+
+/* After this many heads the cycle pauses, so that the loop can turn. */
+#define SLICE_HEADS 1024
+
+/* While admissions wait for pods to be ready, every queue competes with every other. */
+static void gather_scope(const struct scheduler *scheduler, struct cohort_node *root,
+                         struct vector *scope)
+{
+    const struct pods_ready_settings *pods_ready = &scheduler->core->settings->pods_ready;
+    if (pods_ready->enabled && pods_ready->block_admission) {
+        MAP_FOR_EACH (struct cluster_queue, queue, &scheduler->workloads->queues->by_name)
+            vector_push(scope, queue);
+        return;
+    }
+    for (struct cohort_node *node = root; node != NULL; node = cohort_next(root, node)) {
+        if (node->queue != NULL)
+            vector_push(scope, node->queue);
+    }
+}
+
+static int compare_claims(const void *a, const void *b)
+{
+    const struct queue_item *first = &((const struct claim *)a)->workload->place;
+    const struct queue_item *second = &((const struct claim *)b)->workload->place;
+    return a == b ? 0 : queue_item_before(first, second) ? -1 : 1;
+}
+
+static bool review_claims(struct scheduler *scheduler, const struct vector *scope)
+{
+    struct vector claims = {0};
+    VECTOR_FOR_EACH (struct cluster_queue, queue, scope) {
+        LIST_FOR_EACH (struct claim, claim, &queue->claimants, member.link)
+            vector_push(&claims, claim);
+    }
+    vector_sort(&claims, compare_claims);
+    bool all_stand = true;
+    VECTOR_FOR_EACH (struct claim, claim, &claims)
+        all_stand = all_stand && round_review_claim(scheduler, claim);
+    vector_release(&claims);
+    return all_stand;
+}
+
+/* Returns whether the cycle came to its end. */
+static bool play_rounds(struct scheduler *scheduler, const struct vector *scope)
+{
+    struct vector queues = {0};
+    VECTOR_FOR_EACH (struct cluster_queue, queue, scope)
+        vector_push(&queues, queue);
+    scheduler->heads_tried = 0;
+    enum round_result result = ROUND_PROGRESS;
+    while (result == ROUND_PROGRESS && scheduler->heads_tried < SLICE_HEADS) {
+        result = round_play(scheduler, &queues, false);
+        if (result == ROUND_STUCK)
+            result = round_play(scheduler, &queues, true);
+    }
+    vector_release(&queues);
+    return result != ROUND_PROGRESS;
+}
+
+static void run_cycle(struct scheduler *scheduler, struct cohort_node *root, bool woken)
+{
+    struct vector scope = {0};
+    gather_scope(scheduler, root, &scope);
+    VECTOR_FOR_EACH (struct cluster_queue, queue, &scope) {
+        list_remove(&queue->contending);
+        if (woken)
+            queue_unpark(&queue->line);
+    }
+    struct cluster_queue *any = vector_at(&scope, 0);
+    if (any != NULL && woken && !review_claims(scheduler, &scope)) {
+        /* The former claimant takes its place in line first. */
+        cluster_queue_wake_tree(any);
+    } else if (any != NULL && !play_rounds(scheduler, &scope)) {
+        cluster_queue_contend(any);
+    } else {
+        /* An admission changes what others lack, whom they may preempt, and which flavors they try.
+         */
+        VECTOR_FOR_EACH (struct cluster_queue, queue, &scope) {
+            if (queue->admitted_in_cycle)
+                cluster_queue_wake_tree(queue);
+            queue->admitted_in_cycle = false;
+        }
+    }
+    vector_release(&scope);
+}
+
+static void run(struct task *task)
+{
+    struct scheduler *scheduler = CONTAINER_OF(task, struct scheduler, task);
+    struct cluster_queues *all = scheduler->workloads->queues;
+    if (!scheduler->core->leading)
+        return;
+    if (!workloads_review_assumptions(scheduler->workloads)) {
+        struct cluster_queue *queue =
+            LIST_ITEM(all->contending.first, struct cluster_queue, contending);
+        struct cohort_node *root =
+            queue != NULL ? cohort_root(queue->node)
+                          : LIST_ITEM(all->ledger.woken.first, struct cohort_node, woken);
+        if (root == NULL)
+            return;
+        bool woken = root->woken.list != NULL;
+        list_remove(&root->woken);
+        run_cycle(scheduler, root, woken);
+    }
+    agenda_wake(&scheduler->core->agenda, task);
+}
+
+struct scheduler *scheduler_new(struct core *core, struct workloads *workloads)
+{
+    struct scheduler *scheduler = ALLOC(struct scheduler);
+    scheduler->core = core;
+    scheduler->workloads = workloads;
+    scheduler->task = (struct task){.run = run, .stage = STAGE_SCHEDULER};
+    workloads->queues->scheduler = &scheduler->task;
+    return scheduler;
+}
+
+void scheduler_free(struct scheduler *scheduler)
+{
+    agenda_cancel(&scheduler->core->agenda, &scheduler->task);
+    arena_release(&scheduler->arena);
+    buffer_release(&scheduler->text);
+    free(scheduler);
+}
+
+bool scheduler_audit(struct scheduler *scheduler, struct error *error)
+{
+    struct agenda *agenda = &scheduler->core->agenda;
+    MAP_FOR_EACH (struct workload, workload, &scheduler->workloads->by_key)
+        workload_wake(workload);
+    MAP_FOR_EACH (struct cluster_queue, queue, &scheduler->workloads->queues->by_name)
+        cluster_queue_wake_tree(queue);
+    scheduler->last_chosen = NULL;
+    while (scheduler->last_chosen == NULL && agenda_step(agenda, STAGE_COUNT))
+        arena_reset(&scheduler->core->scratch);
+    return scheduler->last_chosen == NULL ||
+           error_set(error, "Workload %s was left waiting though it could run",
+                     scheduler->last_chosen->key);
+}

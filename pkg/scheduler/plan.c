@@ -1,0 +1,40 @@
+/* Partial admission: the most pods that can be had. */
+#include "plan.h"
+
+/* Each set gives up its share of cut pods, in proportion to what it can spare. */
+static struct plan plan_cut(const struct bid *bid, int64_t cut, int64_t spare)
+{
+    const struct demand *demand = bid->demand;
+    int32_t *counts = ARENA_NEW(bid->arena, int32_t, demand->set_count);
+    for (size_t i = 0; i < demand->set_count; i++) {
+        const struct demand_set *set = &demand->sets[i];
+        counts[i] =
+            set->count -
+            (cut == 0 ? 0 : (int32_t)((quantity)(set->count - set->min_count) * cut / spare));
+    }
+    return plan_counts(bid, counts);
+}
+
+struct plan plan_bid(const struct bid *bid)
+{
+    int64_t spare = 0;
+    for (size_t i = 0; i < bid->demand->set_count; i++)
+        spare += bid->demand->sets[i].count - bid->demand->sets[i].min_count;
+    struct plan best = plan_cut(bid, 0, spare);
+    if (best.outcome > OUTCOME_SHORT)
+        return best;
+    for (int64_t too_little = 0, enough = spare + 1; enough - too_little > 1;) {
+        int64_t cut = (too_little + enough) / 2;
+        struct plan plan = plan_cut(bid, cut, spare);
+        if (plan.outcome > OUTCOME_SHORT) {
+            best = plan;
+            enough = cut;
+        } else {
+            too_little = cut;
+        }
+        /* It waits for want of what its fewest pods need. */
+        if (cut == spare && plan.outcome <= OUTCOME_SHORT)
+            best.refusals = plan.refusals;
+    }
+    return best;
+}

@@ -1,0 +1,97 @@
+/* Planning one Workload's admission. Planning leaves the ledger as it found it. */
+#ifndef SLUICE_SCHEDULER_PLAN_H
+#define SLUICE_SCHEDULER_PLAN_H
+#include "sluice/scheduler.h"
+
+/* What is asked for, and on what terms. */
+struct bid {
+    struct core *core;
+    struct arena *arena; /* for all that planning makes */
+    struct cluster_queue *queue;
+    const struct demand *demand;
+    const struct queue_item *place;
+    bool is_claimant;
+    bool may_evict;
+};
+
+/* The layers in which the bid must fit once its victims have stopped. */
+static inline unsigned future_layers(const struct bid *bid)
+{
+    /* A claimant waits for its victims however long they take. */
+    return bid->is_claimant ? LAYER_PLANNED : LAYER_SOON | LAYER_PLANNED;
+}
+
+enum refusal_type {
+    REFUSAL_NOT_COVERED,
+    REFUSAL_TAINT,
+    REFUSAL_AFFINITY,
+    REFUSAL_OTHER_FLAVOR, /* it contradicts the flavor chosen for other resources */
+    REFUSAL_CAPACITY,     /* more than the queue could ever have */
+    REFUSAL_IN_USE,
+};
+
+struct refusal {
+    quantity amount;
+    enum refusal_type type;
+    const struct demand_set *set;
+    const char *flavor, *resource, *other_flavor;
+    const struct taint *taint;
+    const struct cell *cell;
+    struct refusal *next;
+};
+
+struct victim {
+    struct holding *holding;
+    const char *reason;
+};
+
+struct victims {
+    struct victim *items;
+    size_t count;
+    bool some_protected; /* it could have taken more, but for a minimum run time or the like */
+};
+
+enum outcome {
+    OUTCOME_REFUSED,
+    OUTCOME_SHORT,    /* quota that it is entitled to is in use, and it cannot take it */
+    OUTCOME_DEFERRED, /* it fits once work that is stopping has stopped */
+    OUTCOME_PREEMPT,
+    OUTCOME_ADMIT,
+};
+
+struct plan {
+    enum outcome outcome;
+    unsigned borrowing; /* the height of the smallest subtree with quota for it; 0: its own queue */
+    struct admission admission;
+    struct charges charges;
+    struct charges lacking; /* those of the charges that do not fit now */
+    struct victims victims;
+    struct refusal *refusals, *last_refusal;
+    const char *held_for; /* whom the quota that is free is kept for, or NULL */
+};
+
+/* plan.c: tries all pods and then fewer. */
+struct plan plan_bid(const struct bid *bid);
+/* assign.c: chooses flavors for these counts of pods, one for each set. */
+struct plan plan_counts(const struct bid *bid, const int32_t *counts);
+/* starvation.c: the plan that is left if the bid may not overtake a starving Workload. */
+struct plan plan_behind_starving(const struct bid *bid, struct plan plan);
+/* refusal.c */
+void plan_explain(const struct bid *bid, const struct plan *plan, struct buffer *out);
+
+/* victims.c: a minimal set whose eviction lets charges fit, or none. */
+struct victims victims_find(const struct bid *bid, const struct charges *charges,
+                            const struct charges *lacking);
+void victims_apply(const struct victims *victims, int sign, unsigned layers);
+
+/* A queue's head in one round. */
+struct contender {
+    struct bid bid;
+    struct plan plan;
+    struct queue_item *head;
+};
+
+/* order.c: sorts, and then gives out the contenders one at a time, each when its turn has come. */
+void order_begin(struct vector *contenders);
+struct contender *order_take(struct vector *contenders, size_t taken, bool fair_sharing);
+#endif

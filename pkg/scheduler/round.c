@@ -1,0 +1,223 @@
+/*
+ * One round: every head is planned against the same ledger, and the plans are then carried out in
+ * order, each if it still holds.
+ */
+#include "round.h"
+
+struct round {
+    struct scheduler *scheduler;
+    bool last_resort;
+    struct charges kept; /* for heads that wait; charged until the round ends */
+    const struct cluster_queue *keeper;
+    bool progressed, admitted, claimed, skipped;
+};
+
+static struct workload *workload_at(struct queue_item *place)
+{
+    return CONTAINER_OF(place, struct workload, place);
+}
+
+static bool admission_is_blocked(const struct scheduler *scheduler)
+{
+    return scheduler->workloads->unready > 0;
+}
+
+static void carry_out(struct scheduler *scheduler, struct workload *workload,
+                      struct cluster_queue *queue, const struct plan *plan)
+{
+    queue->admitted_in_cycle = true;
+    scheduler->last_chosen = workload;
+    if (plan->outcome == OUTCOME_ADMIT) {
+        workload_assume(workload, queue, &plan->admission);
+        return;
+    }
+    workload_claim(workload, queue, &plan->charges);
+    for (size_t i = 0; i < plan->victims.count; i++)
+        workload_preempt(plan->victims.items[i].holding->workload, workload,
+                         plan->victims.items[i].reason);
+}
+
+bool round_review_claim(struct scheduler *scheduler, struct claim *claim)
+{
+    struct workload *workload = claim->workload;
+    struct demand demand = workload_demand(workload);
+    struct bid bid = {scheduler->core, &scheduler->arena, claim->queue,
+                      &demand,         &workload->place,  .is_claimant = true};
+    workload_claim(workload, claim->queue, &(struct charges){0});
+    struct plan plan = plan_bid(&bid);
+    if (plan.outcome <= OUTCOME_SHORT) {
+        bid.may_evict = true;
+        plan = plan_bid(&bid);
+    }
+    if (plan.outcome <= OUTCOME_SHORT)
+        workload_drop_claim(workload);
+    else if (plan.outcome == OUTCOME_DEFERRED ||
+             (plan.outcome == OUTCOME_ADMIT && admission_is_blocked(scheduler)))
+        workload_claim(workload, claim->queue, &plan.charges);
+    else
+        carry_out(scheduler, workload, claim->queue, &plan);
+    arena_reset(&scheduler->arena);
+    return plan.outcome > OUTCOME_SHORT;
+}
+
+static void turn_away(struct round *round, const struct contender *contender, const char *reason,
+                      const char *message)
+{
+    if (contender->bid.queue->object->strict_fifo) {
+        queue_block(contender->head, reason, message);
+    } else {
+        queue_park(contender->head, reason, message);
+        round->progressed = true;
+    }
+}
+
+static void refuse(struct round *round, const struct contender *contender)
+{
+    struct buffer *text = &round->scheduler->text;
+    buffer_clear(text);
+    plan_explain(&contender->bid, &contender->plan, text);
+    turn_away(round, contender, "Pending", buffer_text(text));
+}
+
+static void keep(struct round *round, struct cell *cell, quantity amount)
+{
+    amount = MAX_OF(amount, 0);
+    charges_add(&round->scheduler->arena, &round->kept, cell, amount);
+    cell_charge(cell, amount, LAYER_ALL);
+}
+
+/* Those after it in the round must not take the quota that it is waiting to get back. */
+static void keep_for(struct round *round, const struct contender *contender)
+{
+    const struct plan *plan = &contender->plan;
+    if (plan->outcome == OUTCOME_SHORT &&
+        contender->bid.queue->object->preemption.reclaim == PREEMPT_ANY &&
+        !plan->victims.some_protected)
+        return;
+    if (round->keeper == NULL)
+        round->keeper = contender->bid.queue;
+    for (size_t i = 0; i < plan->charges.count; i++) {
+        struct cell *cell = plan->charges.items[i].cell;
+        quantity amount = plan->charges.items[i].amount;
+        quantity own_left = cell->nominal - cell_usage(cell, LAYER_PLANNED);
+        if (plan->borrowing == 0)
+            amount = MIN_OF(amount, own_left);
+        else if (cell->borrowing_limit != QUOTA_UNLIMITED)
+            amount = MIN_OF(amount, own_left + cell->borrowing_limit);
+        keep(round, cell, amount);
+    }
+}
+
+static bool still_holds(const struct contender *contender)
+{
+    const struct plan *plan = &contender->plan;
+    unsigned layers = plan->outcome == OUTCOME_ADMIT ? LAYER_ALL : future_layers(&contender->bid);
+    victims_apply(&plan->victims, -1, layers);
+    bool fits = charges_fit(&plan->charges, layers);
+    victims_apply(&plan->victims, 1, layers);
+    return fits;
+}
+
+static void plan_around_kept(const struct round *round, struct contender *contender)
+{
+    /* Kept quota looks like borrowing, which would make victims of work that borrows nothing. */
+    contender->bid.may_evict = false;
+    contender->plan = plan_behind_starving(&contender->bid, plan_bid(&contender->bid));
+    if (contender->plan.held_for == NULL && round->keeper != NULL)
+        contender->plan.held_for =
+            arena_format(contender->bid.arena, "the head of StrictFIFO ClusterQueue %s",
+                         round->keeper->node->name);
+}
+
+static void serve(struct round *round, struct contender *contender)
+{
+    struct plan *plan = &contender->plan;
+    if (plan->outcome < OUTCOME_PREEMPT) {
+        keep_for(round, contender);
+        return;
+    }
+    /* Another's victims may have made this one's needless, so it plans again in the next round. */
+    if (plan->outcome == OUTCOME_PREEMPT && round->claimed) {
+        keep_for(round, contender);
+        return;
+    }
+    if (!still_holds(contender)) {
+        if (!round->last_resort || round->progressed) {
+            round->skipped = true;
+            return;
+        }
+        plan_around_kept(round, contender);
+        if (plan->outcome != OUTCOME_ADMIT) {
+            refuse(round, contender);
+            return;
+        }
+    }
+    if (plan->outcome == OUTCOME_ADMIT && admission_is_blocked(round->scheduler)) {
+        turn_away(round, contender, "Waiting",
+                  "waiting for all admitted workloads to be in PodsReady condition");
+        return;
+    }
+    carry_out(round->scheduler, workload_at(contender->head), contender->bid.queue, plan);
+    round->progressed = true;
+    round->admitted |= plan->outcome == OUTCOME_ADMIT;
+    round->claimed |= plan->outcome == OUTCOME_PREEMPT;
+}
+
+static struct queue_item *head_of(struct cluster_queue *queue)
+{
+    struct queue_item *head = queue->state == QUEUE_ACTIVE ? queue_head(&queue->line) : NULL;
+    if (head == NULL || !queue->object->strict_fifo)
+        return head;
+    LIST_FOR_EACH (struct claim, claim, &queue->claimants, member.link) {
+        if (queue_item_before(&claim->workload->place, head)) {
+            queue_unblock(&queue->line);
+            return NULL;
+        }
+    }
+    return head;
+}
+
+static void plan_heads(struct round *round, struct vector *queues, struct vector *contenders)
+{
+    struct scheduler *scheduler = round->scheduler;
+    size_t kept = 0;
+    for (size_t i = 0; i < queues->count; i++) {
+        struct cluster_queue *queue = queues->items[i];
+        struct queue_item *head = head_of(queue);
+        if (head == NULL)
+            continue;
+        queues->items[kept++] = queue;
+        struct contender *contender = ARENA_NEW(&scheduler->arena, struct contender, 1);
+        contender->head = head;
+        contender->bid =
+            (struct bid){scheduler->core,  &scheduler->arena, queue, &head->class->demand, head,
+                         .may_evict = true};
+        contender->plan = plan_behind_starving(&contender->bid, plan_bid(&contender->bid));
+        if (contender->plan.outcome < OUTCOME_PREEMPT)
+            refuse(round, contender);
+        if (contender->plan.outcome != OUTCOME_REFUSED)
+            vector_push(contenders, contender);
+    }
+    queues->count = kept;
+    scheduler->heads_tried += kept;
+}
+
+enum round_result round_play(struct scheduler *scheduler, struct vector *queues, bool last_resort)
+{
+    struct round round = {.scheduler = scheduler, .last_resort = last_resort};
+    struct vector contenders = {0};
+    plan_heads(&round, queues, &contenders);
+    order_begin(&contenders);
+    for (size_t taken = 0; taken < contenders.count; taken++)
+        serve(&round, order_take(&contenders, taken, scheduler->core->settings->fair_sharing));
+    charges_apply(&round.kept, -1, LAYER_ALL);
+    vector_release(&contenders);
+    arena_reset(&scheduler->arena);
+    arena_reset(&scheduler->core->scratch);
+    if (queues->count > 0)
+        core_notice(scheduler->core,
+                    (struct occurrence){.type = OCCURRENCE_ADMISSION_ATTEMPT,
+                                        .reason = round.admitted ? "success" : "inadmissible",
+                                        .stage_wait = -1});
+    return round.progressed ? ROUND_PROGRESS : round.skipped ? ROUND_STUCK : ROUND_SETTLED;
+}

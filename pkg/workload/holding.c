@@ -1,0 +1,326 @@
+/* Charging a Workload's admission, or a preemptor's claim, to the ledger. */
+#include "life.h"
+
+uint64_t demand_hash(struct workloads *all, const struct demand *demand)
+{
+    buffer_clear(&all->text);
+    demand_key(&all->text, demand);
+    return text_hash(all->text.data, all->text.length);
+}
+
+static int32_t charged_pods(const struct workload_object *stored,
+                            const struct pod_set_assignment *assignment)
+{
+    int32_t done =
+        stored == NULL ? 0 : workload_status_reclaimable(&stored->status, assignment->name);
+    for (size_t i = 0; done > 0 && i < stored->spec.pod_set_count; i++) {
+        const struct pod_set *pod_set = &stored->spec.pod_sets[i];
+        if (strcmp(pod_set->name, assignment->name) == 0)
+            return MIN_OF(assignment->count, MAX_OF(pod_set->count - done, 0));
+    }
+    return assignment->count;
+}
+
+struct charges admission_charges(struct arena *arena, struct cluster_queue *queue,
+                                 const struct admission *admission,
+                                 const struct workload_object *stored)
+{
+    struct charges charges = {0};
+    for (size_t i = 0; i < admission->pod_set_count; i++) {
+        const struct pod_set_assignment *assignment = &admission->pod_sets[i];
+        int32_t pods = charged_pods(stored, assignment);
+        for (size_t r = 0; r < assignment->resource_count; r++) {
+            const struct assigned_resource *resource = &assignment->resources[r];
+            quantity amount = pods < assignment->count ? resource->amount * pods / assignment->count
+                                                       : resource->amount;
+            charges_add(
+                arena, &charges,
+                ledger_cell(&queue->all->ledger, queue->node, resource->flavor, resource->resource),
+                amount);
+        }
+    }
+    return charges;
+}
+
+static void tally(struct holding *holding, int sign)
+{
+    tally_add(&holding->queue->tally, &holding->charges, holding->admitted, sign);
+    cluster_queue_touch(holding->queue);
+    if (holding->tallied_in != NULL) {
+        tally_add(&holding->tallied_in->tally, &holding->charges, holding->admitted, sign);
+        local_queue_touch(holding->tallied_in);
+    }
+    holding->tallied = sign > 0;
+}
+
+void holding_untally(struct holding *holding)
+{
+    if (holding != NULL && holding->tallied)
+        tally(holding, -1);
+}
+
+static void set_layers(struct holding *holding, unsigned layers)
+{
+    charges_apply(&holding->charges, -1, holding->layers & ~layers);
+    charges_apply(&holding->charges, 1, layers & ~holding->layers);
+    holding->layers = layers;
+}
+
+static void set_unready(struct holding *holding, bool unready)
+{
+    struct workloads *all = holding->workload->all;
+    const struct pods_ready_settings *settings = &all->core->settings->pods_ready;
+    unready = unready && settings->enabled && settings->block_admission;
+    all->unready += (size_t)(unready - holding->unready);
+    if (holding->unready != unready)
+        cluster_queue_wake_tree(holding->queue);
+    holding->unready = unready;
+}
+
+static struct holding *new_holding(struct workload *workload, struct cluster_queue *queue,
+                                   const struct admission *admission,
+                                   const struct workload_object *stored)
+{
+    struct holding *holding = workload->holding = ALLOC(struct holding);
+    holding->workload = workload;
+    holding->queue = queue;
+    holding->member.task = &workload->task;
+    holding->reserved_at = workload->all->core->agenda.now;
+    holding->charges = admission_charges(&holding->arena, queue, admission, stored);
+    holding->flavors = ARENA_NEW(&holding->arena, struct referent *, holding->charges.count);
+    for (size_t i = 0; i < holding->charges.count; i++)
+        holding->flavors[i] =
+            referent_hold(&queue->all->flavors, holding->charges.items[i].cell->flavor, NULL);
+    list_append(&queue->holders, &holding->member.link);
+    set_layers(holding, LAYER_ALL);
+    return holding;
+}
+
+void holding_drop(struct workload *workload)
+{
+    struct holding *holding = workload->holding;
+    if (holding == NULL)
+        return;
+    holding_untally(holding);
+    set_layers(holding, 0);
+    set_unready(holding, false);
+    for (size_t i = 0; i < holding->charges.count; i++)
+        referent_let_go(holding->flavors[i], NULL);
+    /* A preemptor names the victims that it still waits for. */
+    if (holding->leaving_link.list != NULL) {
+        LIST_FOR_EACH (struct claim, claim, &workload->all->claims, link)
+            workload_wake(claim->workload);
+    }
+    list_remove(&holding->member.link);
+    list_remove(&holding->assumed_link);
+    list_remove(&holding->leaving_link);
+    cluster_queue_touch(holding->queue);
+    cluster_queue_wake_tree(holding->queue);
+    arena_release(&holding->arena);
+    free(holding->preemptor);
+    free(holding);
+    workload->holding = NULL;
+}
+
+static bool same_charges(const struct charges *a, const struct charges *b)
+{
+    for (size_t i = 0; i < a->count; i++) {
+        if (charges_on(b, a->items[i].cell) != a->items[i].amount)
+            return false;
+    }
+    return a->count == b->count;
+}
+
+void holding_follow(struct workload *workload)
+{
+    const struct workload_object *stored = workload->stored;
+    const struct admission *admission = stored->status.admission;
+    struct cluster_queue *queue =
+        cluster_queue_open(workload->all->queues, admission->cluster_queue);
+    struct charges charges =
+        admission_charges(&workload->all->core->scratch, queue, admission, stored);
+    struct holding *holding = workload->holding;
+    if (holding == NULL || holding->queue != queue || !same_charges(&holding->charges, &charges)) {
+        holding_drop(workload);
+        holding = new_holding(workload, queue, admission, stored);
+        cluster_queue_wake_tree(queue);
+    }
+    holding->assumed = NULL;
+    list_remove(&holding->assumed_link);
+    const struct condition *reserved =
+        conditions_true(&stored->status.conditions, CONDITION_QUOTA_RESERVED);
+    holding->reserved_at = reserved == NULL ? stored->meta.created_at : reserved->changed_at;
+
+    bool admitted = conditions_true(&stored->status.conditions, CONDITION_ADMITTED) != NULL;
+    if (!holding->tallied || holding->admitted != admitted) {
+        holding_untally(holding);
+        holding->admitted = admitted;
+        holding->tallied_in = workload->local_queue;
+        tally(holding, 1);
+    }
+    const struct workload *preemptor = map_get(&workload->all->by_key, holding->preemptor);
+    if ((preemptor == NULL || preemptor->claim == NULL) && !writer_is_busy(&workload->slot))
+        text_replace(&holding->preemptor, NULL);
+}
+
+/* Stored times are cut to whole seconds, so one more keeps the promise whole. */
+static int64_t protection_end(const struct holding *holding, int64_t start)
+{
+    const struct cluster_queue_object *object = holding->queue->object;
+    if (object != NULL && !object->interruptible)
+        return TIME_NEVER;
+    return object == NULL || object->min_run_time == 0
+               ? 0
+               : time_add(start + SECOND, object->min_run_time);
+}
+
+static unsigned layers_for(struct view *view)
+{
+    struct holding *holding = view->workload->holding;
+    const struct workload_owner *owner = view->workload->owner;
+    const struct condition *evicted =
+        view->reserving
+            ? conditions_true(&view->workload->stored->status.conditions, CONDITION_EVICTED)
+            : NULL;
+    /* A job that has ended and stopped is one write from freeing its quota for whoever is next. */
+    bool ending = owner != NULL && owner->finish_reason != NULL &&
+                  (!owner->stopped || holding->layers != LAYER_ALL);
+    if (evicted == NULL && !ending && holding->preemptor == NULL &&
+        (!view->reserving || status_true(view, CONDITION_EVICTED) == NULL)) {
+        list_remove(&holding->leaving_link);
+        return LAYER_ALL;
+    }
+    if (evicted != NULL || holding->leaving_link.list == NULL)
+        holding->leaving_since = evicted != NULL ? evicted->changed_at : view->core->agenda.now;
+    list_append(&view->workload->all->leaving, &holding->leaving_link);
+    return view_reached(view, holding->leaving_since + STOP_OVERDUE) ? LAYER_NOW | LAYER_SOON
+                                                                     : LAYER_NOW;
+}
+
+void holding_classify(struct view *view)
+{
+    struct workload *workload = view->workload;
+    struct holding *holding = workload->holding;
+    const struct condition *admitted = status_true(view, CONDITION_ADMITTED);
+    bool beyond_reach = (workload->stored != NULL && workload->stored->foreign_owner != NULL) ||
+                        (workload->owner != NULL && workload->owner->finish_reason != NULL) ||
+                        view->meta->deleting;
+    int64_t protected_until =
+        beyond_reach ? TIME_NEVER
+                     : protection_end(holding, admitted != NULL ? admitted->changed_at
+                                                                : holding->reserved_at);
+    if (view_reached(view, protected_until))
+        protected_until = 0;
+    unsigned layers = layers_for(view);
+    if (layers != holding->layers || (protected_until == 0 && holding->protected_until != 0) ||
+        holding->priority != view->spec.priority)
+        cluster_queue_wake_tree(holding->queue);
+    holding->priority = view->spec.priority;
+    holding->protected_until = protected_until;
+    set_layers(holding, layers);
+    bool ready = view->reserving && conditions_true(&workload->stored->status.conditions,
+                                                    CONDITION_PODS_READY) != NULL;
+    set_unready(holding, !view->reserving || ((holding->admitted || admitted != NULL) && !ready));
+}
+
+static void leave_contention(struct workload *workload, struct demand *demand)
+{
+    *demand = workload_demand(workload);
+    workload->claim_is_ours = true;
+    workload_leave_line(workload);
+    workload_wake(workload);
+}
+
+void workload_assume(struct workload *workload, struct cluster_queue *queue,
+                     const struct admission *admission)
+{
+    struct workloads *all = workload->all;
+    struct holding *holding = new_holding(workload, queue, admission, NULL);
+    holding->assumed = admission_copy(&holding->arena, admission);
+    holding->ledger_revision = queue->all->ledger.revision;
+    holding->priority = workload->place.priority;
+    holding->protected_until = protection_end(holding, holding->reserved_at);
+    list_append(&all->assumed, &holding->assumed_link);
+    set_unready(holding, true);
+    struct demand demand;
+    leave_contention(workload, &demand);
+    holding->demand_hash = demand_hash(all, &demand);
+    if (workload->claim != NULL)
+        claim_free(workload);
+    /* Its template is now needed sooner. */
+    if (workload->owner != NULL && workload->owner->template_text == NULL &&
+        workload_needs_template(workload))
+        agenda_wake(&all->core->agenda, workload->owner->task);
+}
+
+void claim_begin(struct workload *workload, struct cluster_queue *queue,
+                 const struct demand *demand)
+{
+    struct claim *claim = workload->claim = ALLOC(struct claim);
+    claim->workload = workload;
+    claim->queue = queue;
+    claim->member.task = &workload->task;
+    claim->demand_hash = demand_hash(workload->all, demand);
+    list_append(&queue->claimants, &claim->member.link);
+    list_append(&workload->all->claims, &claim->link);
+}
+
+void workload_claim(struct workload *workload, struct cluster_queue *queue,
+                    const struct charges *charges)
+{
+    workload->claim_is_ours = true;
+    if (workload->claim == NULL) {
+        struct demand demand;
+        leave_contention(workload, &demand);
+        claim_begin(workload, queue, &demand);
+    }
+    struct claim *claim = workload->claim;
+    charges_apply(&claim->charges, -1, LAYER_PLANNED);
+    arena_release(&claim->arena);
+    claim->charges = (struct charges){0};
+    for (size_t i = 0; i < charges->count; i++)
+        charges_add(&claim->arena, &claim->charges, charges->items[i].cell,
+                    charges->items[i].amount);
+    charges_apply(&claim->charges, 1, LAYER_PLANNED);
+}
+
+void wake_victims(struct workloads *all)
+{
+    LIST_FOR_EACH (struct holding, holding, &all->leaving, leaving_link) {
+        if (holding->preemptor != NULL)
+            workload_wake(holding->workload);
+    }
+}
+
+void claim_free(struct workload *workload)
+{
+    struct claim *claim = workload->claim;
+    charges_apply(&claim->charges, -1, LAYER_PLANNED);
+    list_remove(&claim->member.link);
+    list_remove(&claim->link);
+    cluster_queue_touch(claim->queue);
+    arena_release(&claim->arena);
+    free(claim);
+    workload->claim = NULL;
+    /* Those not yet evicted are spared. */
+    wake_victims(workload->all);
+}
+
+void workload_drop_claim(struct workload *workload)
+{
+    workload->claim_is_ours = true;
+    claim_free(workload);
+    workload_wake(workload);
+}
+
+void workload_preempt(struct workload *victim, struct workload *preemptor, const char *reason)
+{
+    struct holding *holding = victim->holding;
+    text_replace(&holding->preemptor, preemptor->key);
+    holding->preemption_reason = reason;
+    holding->leaving_since = victim->all->core->agenda.now;
+    list_append(&victim->all->leaving, &holding->leaving_link);
+    set_layers(holding, LAYER_NOW);
+    workload_wake(victim);
+    workload_wake(preemptor);
+}
