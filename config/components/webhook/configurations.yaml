@@ -16,9 +16,13 @@ webhooks:
   timeoutSeconds: 10
   rules:
   - {apiGroups: [batch], apiVersions: [v1], resources: [jobs], operations: [CREATE]}
-  objectSelector:
-    matchExpressions:
-    - {key: kueue.x-k8s.io/queue-name, operator: Exists}
+  matchConditions:
+  - name: asks-for-quota
+    expression: >-
+      [object, oldObject].exists(job, job != null && (
+      job.metadata.?labels[?'kueue.x-k8s.io/queue-name'].hasValue() ||
+      job.metadata.?labels[?'kueue.x-k8s.io/prebuilt-workload-name'].hasValue() ||
+      job.metadata.?annotations[?'kueue.x-k8s.io/prebuilt-workload-name'].hasValue()))
 - name: quota.sluice.dev
   clientConfig:
     service: {name: sluice-webhook-service, namespace: sluice-system, path: /mutate-quota}
@@ -46,10 +50,13 @@ webhooks:
   timeoutSeconds: 10
   rules:
   - {apiGroups: [batch], apiVersions: [v1], resources: [jobs], operations: [CREATE, UPDATE]}
-  objectSelector:
-    matchExpressions:
-    - {key: kueue.x-k8s.io/queue-name, operator: Exists}
   matchConditions:
+  - name: asks-for-quota
+    expression: >-
+      [object, oldObject].exists(job, job != null && (
+      job.metadata.?labels[?'kueue.x-k8s.io/queue-name'].hasValue() ||
+      job.metadata.?labels[?'kueue.x-k8s.io/prebuilt-workload-name'].hasValue() ||
+      job.metadata.?annotations[?'kueue.x-k8s.io/prebuilt-workload-name'].hasValue()))
   # Any other update, such as the garbage collector's, goes through while the manager is down.
   - name: touches-what-is-guarded
     expression: >-

@@ -1,0 +1,28 @@
+/* The webhooks' decisions: an AdmissionReview in, and one out. No I/O. */
+#ifndef SLUICE_WEBHOOK_REVIEW_H
+#define SLUICE_WEBHOOK_REVIEW_H
+#include "sluice/api/kinds.h"
+#include "sluice/api/settings.h"
+
+struct object;
+
+/* What a decision may know of the cluster. */
+struct webhook_view {
+    const struct settings *settings;
+    const char *manager_user; /* whose writes are not checked; NULL while unknown */
+    /* As manager_find. */
+    const struct object *(*find)(const void *cache, enum kind_id kind, const char *namespace,
+                                 const char *name);
+    /* As manager_each. */
+    void (*each)(const void *cache, enum kind_id kind,
+                 void (*visit)(void *context, const struct object *object), void *context);
+    const void *cache;
+};
+
+enum webhook_phase { WEBHOOK_MUTATE, WEBHOOK_VALIDATE };
+
+/* Appends the answer. Fails if text is not a request for a review. Allows kinds it does not know.
+ */
+bool webhook_review(const struct webhook_view *view, enum webhook_phase phase, const char *text,
+                    size_t length, struct buffer *out, struct error *error);
+#endif
