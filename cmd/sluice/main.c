@@ -10,6 +10,7 @@
 #include "sluice/manager.h"
 #include "sluice/metrics.h"
 #include "sluice/server/endpoints.h"
+#include "sluice/webhook.h"
 
 #ifndef SLUICE_VERSION
 #define SLUICE_VERSION "unknown"
@@ -29,6 +30,7 @@ struct program {
     struct manager *manager;
     struct kube *kube;
     struct endpoints *endpoints;
+    struct webhook *webhook;
     struct pump *pump;
     struct election *election;
     bool stopping, failed;
@@ -77,7 +79,7 @@ static const char *why_unready(void *context)
         return "stopping";
     if (!manager_is_synced(program->manager))
         return "the caches have not synced yet";
-    return NULL;
+    return webhook_unready(program->webhook);
 }
 
 static void lead(void *context)
@@ -85,6 +87,7 @@ static void lead(void *context)
     struct program *program = context;
     metrics_set_leader(program->metrics, true);
     pump_lead(program->pump);
+    webhook_lead(program->webhook);
 }
 
 /* What the core has assumed may no longer hold, and only a fresh start forgets it all. */
@@ -157,6 +160,9 @@ static bool start(struct program *program, struct error *error)
     program->endpoints = endpoints_new(&endpoints, error);
     if (program->endpoints == NULL)
         return false;
+    program->webhook = webhook_new(config, program->kube, program->manager, error);
+    if (program->webhook == NULL)
+        return false;
     program->pump = pump_new(program->kube, program->manager,
                              limiter_make(config->client.qps, config->client.burst));
     seek_leadership(program);
@@ -208,6 +214,7 @@ static void release(struct program *program)
 {
     election_free(program->election);
     pump_free(program->pump);
+    webhook_free(program->webhook);
     endpoints_free(program->endpoints);
     kube_free(program->kube);
     manager_free(program->manager);
