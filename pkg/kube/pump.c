@@ -106,10 +106,9 @@ static void launch(struct pump *pump, struct request *request)
                                            .context = flight});
 }
 
-/* Returns how soon to come back even without news. */
+/* Returns how long the limiter holds the next one back, or TIME_NEVER if it does not. */
 static int64_t send_requests(struct pump *pump, int64_t now)
 {
-
     while (pump->leading && !pump->stopped && pump->flights.count < PUMP_MAX_IN_FLIGHT &&
            kube_leads(pump->kube)) {
         int64_t uptime = system_uptime(), wait = limiter_wait(&pump->limiter, uptime);
@@ -133,8 +132,8 @@ static void on_turn(struct ev_loop *loop, ev_prepare *turn, int events)
     pump->has_news = false;
     int64_t now = system_now(), began = system_uptime();
     manager_run(pump->manager, now);
-    metrics_record_run(kube_metrics(pump->kube), system_uptime() - began);
     int64_t wait = send_requests(pump, now);
+    metrics_record_run(kube_metrics(pump->kube), system_uptime() - began);
     int64_t due = manager_next_wake(pump->manager);
     if (due != TIME_NEVER)
         wait = MIN_OF(wait, due - now);

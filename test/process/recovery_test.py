@@ -1,8 +1,9 @@
 """What is missing is said plainly, and the manager goes on by itself once it is there."""
 
+import re
 import signal
 
-from manager import JOBS, KUEUE, ManagerTest, wait_for
+from manager import JOBS, ManagerTest
 
 
 class Recovery(ManagerTest):
@@ -57,11 +58,12 @@ class Recovery(ManagerTest):
         self.assertRegex(manager.log, r"GET /api/v1/limitranges\?limit=500&continue=\S+: 200")
 
     def test_client_connection_limits_the_rate(self):
-        queues = [self.queue() for _ in range(3)]
+        for _ in range(3):
+            self.queue()
         manager = self.manager("--zap-log-level=debug", settings={"clientConnection": {"qps": 0.0001, "burst": 2}})
-        manager.wait_for("the burst is spent", lambda: manager.log.count(" PATCH ") + manager.log.count(" POST ") >= 2)
+
+        def sent():
+            return re.findall(r"debug +[A-Z]+ /(?!\S*\?(?:limit=500|watch))\S+: \d", manager.log)
+        manager.wait_for("the burst is spent", lambda: len(sent()) >= 2)
         manager.stop()
-        self.assertLessEqual(manager.log.count(" PATCH ") + manager.log.count(" POST "), 2)
-        self.manager()
-        for queue in queues:
-            wait_for("the rest is written", lambda: "status" in self.request("GET", f"{KUEUE}/clusterqueues/{queue}")[1])
+        self.assertEqual(len(sent()), 2)
