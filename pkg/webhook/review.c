@@ -3,6 +3,8 @@
 #include "verdict.h"
 
 #define REVIEW_VERSION "admission.k8s.io/v1"
+/* The CRDs' limit, which a request has not always passed. Quotas cost flavors times resources. */
+#define QUOTA_LIST_MAX 64
 
 static const struct rules {
     enum kind_id kind;
@@ -30,6 +32,41 @@ static const struct rules *rules_for(const struct json *object)
     return NULL;
 }
 
+/* Parsing costs by the value, and holds up the loop, so they are counted first. */
+static bool check_size(const char *text, size_t length, struct error *error)
+{
+    size_t values = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < length && values <= WEBHOOK_MAX_VALUES; i++) {
+        if (text[i] == '"')
+            quoted = !quoted;
+        else if (quoted)
+            i += text[i] == '\\';
+        else
+            values += text[i] == ',' || text[i] == '[' || text[i] == '{';
+    }
+    return values <= WEBHOOK_MAX_VALUES ||
+           error_set(error, "the body holds more than %d values", WEBHOOK_MAX_VALUES);
+}
+
+static bool has_long_list(const struct json *json)
+{
+    bool found = json_count(json) > QUOTA_LIST_MAX;
+    JSON_FOR_EACH (child, json)
+        found = found || has_long_list(child);
+    return found;
+}
+
+static bool check_object(const struct json *review, const char *path, struct error *error)
+{
+    const struct json *object = json_at(review, path);
+    if (!json_is(object, JSON_OBJECT))
+        return error_set(error, "%s: must be an object", path);
+    return !has_long_list(json_at(object, "spec.resourceGroups")) ||
+           error_set(error, "%s.spec.resourceGroups: holds a list of more than %d items", path,
+                     QUOTA_LIST_MAX);
+}
+
 static bool check_request(const struct json *review, struct error *error)
 {
     if (!text_equal(text_at(review, "apiVersion"), REVIEW_VERSION) ||
@@ -40,13 +77,10 @@ static bool check_request(const struct json *review, struct error *error)
     const char *operation = text_at(review, "request.operation");
     if (text_is_empty(operation))
         return error_set(error, "request.operation: is required");
-    bool update = text_equal(operation, "UPDATE");
-    if ((update || text_equal(operation, "CREATE")) &&
-        !json_is(json_at(review, "request.object"), JSON_OBJECT))
-        return error_set(error, "request.object: must be an object");
-    if (update && !json_is(json_at(review, "request.oldObject"), JSON_OBJECT))
-        return error_set(error, "request.oldObject: must be an object");
-    return true;
+    if (text_equal(operation, "UPDATE"))
+        return check_object(review, "request.object", error) &&
+               check_object(review, "request.oldObject", error);
+    return !text_equal(operation, "CREATE") || check_object(review, "request.object", error);
 }
 
 static void decide(struct verdict *verdict, enum webhook_phase phase, const struct json *request)
@@ -101,7 +135,8 @@ bool webhook_review(const struct webhook_view *view, enum webhook_phase phase, c
                     size_t length, struct buffer *out, struct error *error)
 {
     struct arena arena = {0};
-    const struct json *review = json_parse(&arena, text, length, error);
+    const struct json *review =
+        check_size(text, length, error) ? json_parse(&arena, text, length, error) : NULL;
     bool ok = review != NULL && check_request(review, error);
     if (ok) {
         struct verdict verdict = {.view = view, .arena = &arena};

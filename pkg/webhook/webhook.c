@@ -207,6 +207,11 @@ const char *webhook_unready(const struct webhook *webhook)
     return webhook->unready;
 }
 
+bool webhook_wind_down(struct webhook *webhook)
+{
+    return webhook->server == NULL || server_wind_down(webhook->server);
+}
+
 void webhook_lead(struct webhook *webhook)
 {
     if (webhook->server == NULL || webhook->default_queues != NULL)

@@ -384,6 +384,37 @@ START_TEST(names_what_is_wrong_with_a_request)
 }
 END_TEST
 
+static const struct {
+    const char *field, *item;
+    size_t count;
+    const char *cause;
+} long_lists[] = {
+    {"resourceGroups", "{}", 64, NULL},
+    {"resourceGroups", "{}", 65, "request.object.spec.resourceGroups: "},
+    {"other", "\"\\\",[{,\"", WEBHOOK_MAX_VALUES - 20, NULL},
+    {"other", "\"\\\\\"", WEBHOOK_MAX_VALUES, "more than 200000 values"},
+};
+
+START_TEST(limits_what_a_request_may_cost)
+{
+    struct buffer list = {0}, in = {0}, out = {0};
+    struct error error = {0};
+    for (size_t i = 0; i < long_lists[_i].count; i++)
+        buffer_format(&list, "%s%s", i == 0 ? "" : ",", long_lists[_i].item);
+    buffer_format(
+        &in, REQUEST("\"uid\":\"r\",\"operation\":\"CREATE\",\"object\":{\"spec\":{\"%s\":[%s]}}"),
+        long_lists[_i].field, list.data);
+    bool ok =
+        webhook_review(&(struct webhook_view){0}, WEBHOOK_MUTATE, in.data, in.length, &out, &error);
+    const char *cause = long_lists[_i].cause;
+    ck_assert_msg(cause == NULL ? ok : !ok && strstr(error.message, cause) != NULL, "%s",
+                  error.message);
+    buffer_release(&list);
+    buffer_release(&in);
+    buffer_release(&out);
+}
+END_TEST
+
 static void collect_nodes(struct json *node, struct vector *nodes)
 {
     vector_push(nodes, node);
@@ -437,6 +468,7 @@ Suite *test_suite(void)
     UNIT_ADD_TABLE(tests, mutates, mutations);
     UNIT_ADD_TABLE(tests, validates, validations);
     UNIT_ADD_TABLE(tests, names_what_is_wrong_with_a_request, malformed);
+    UNIT_ADD_TABLE(tests, limits_what_a_request_may_cost, long_lists);
     UNIT_ADD_TABLE(tests, answers_whatever_the_types_are, validations);
     return suite;
 }

@@ -4,6 +4,9 @@
 #include "sluice/api/kinds.h"
 #include "sluice/api/settings.h"
 
+/* JSON values in one request. An ordinary Job has about 200, and an update holds it twice. */
+#define WEBHOOK_MAX_VALUES 200000
+
 struct object;
 
 /* What a decision may know of the cluster. */
