@@ -16,7 +16,7 @@
 #define SLUICE_VERSION "unknown"
 #endif
 #define EXIT_USAGE 2
-/* For the requests in flight at a stop, and then again for freeing the Lease. */
+/* For the requests in flight at a stop, again for freeing the Lease, and again for the webhooks. */
 #define STOP_GRACE (2 * SECOND)
 
 struct program {
@@ -195,10 +195,8 @@ static bool has_resigned(const struct program *program)
     return election_is_over(program->election);
 }
 
-static void run(struct program *program)
+static void stop_leading(struct program *program)
 {
-    while (!program->stopping)
-        ev_run(program->loop, EVRUN_ONCE);
     pump_stop(program->pump);
     bool drained = !program->failed && run_briefly(program, is_drained);
     if (program->failed || program->election == NULL)
@@ -208,6 +206,21 @@ static void run(struct program *program)
         election_resign(program->election);
     if (!drained || !run_briefly(program, has_resigned))
         log_warning(&program->logger, "the API server is slow to answer; the Lease must expire");
+}
+
+static bool has_wound_down(const struct program *program)
+{
+    return webhook_wind_down(program->webhook);
+}
+
+static void run(struct program *program)
+{
+    while (!program->stopping)
+        ev_run(program->loop, EVRUN_ONCE);
+    stop_leading(program);
+    /* The API server keeps its connections, and would fail a Job whose review was cut off. */
+    if (!program->failed)
+        run_briefly(program, has_wound_down);
 }
 
 static void release(struct program *program)

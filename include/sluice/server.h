@@ -34,6 +34,11 @@ struct server *server_new(const struct server_options *options, struct error *er
 /* Every exchange must have been answered. Accepts NULL. */
 void server_free(struct server *server);
 int server_port(const struct server *server);
+/*
+ * From now on each answer closes its connection, so that a client never sends a request on one
+ * that is about to be cut. Returns whether no connection is left.
+ */
+bool server_wind_down(struct server *server);
 
 /* Must lead to one exchange_reply, at once or later. */
 typedef void server_handler(void *context, struct exchange *exchange);

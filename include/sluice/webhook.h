@@ -16,4 +16,6 @@ void webhook_free(struct webhook *webhook);
 const char *webhook_unready(const struct webhook *webhook);
 /* From now on this replica keeps the webhook configurations up to date. */
 void webhook_lead(struct webhook *webhook);
+/* Goes on answering, but keeps no connection open. Returns whether none is left. */
+bool webhook_wind_down(struct webhook *webhook);
 #endif

@@ -54,6 +54,8 @@ static void respond(struct exchange *exchange, unsigned status, const char *cont
     MHD_add_response_header(exchange->response, "X-Content-Type-Options", "nosniff");
     if (status == MHD_HTTP_UNAUTHORIZED)
         MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
+    if (exchange->server->winding_down)
+        MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_CONNECTION, "close");
     drop_body(exchange);
     if (exchange->suspended) {
         exchange->suspended = false;

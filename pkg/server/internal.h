@@ -36,6 +36,7 @@ struct server {
     struct list connections; /* the quietest first */
     struct list closing;
     size_t buffered;
+    bool winding_down;
     struct certificate *certificate;
     struct certificate_files files;
 };

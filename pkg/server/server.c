@@ -217,6 +217,12 @@ int server_port(const struct server *server)
     return server->port;
 }
 
+bool server_wind_down(struct server *server)
+{
+    server->winding_down = true;
+    return server->connections.count == 0;
+}
+
 void server_route(struct server *server, const char *method, const char *path,
                   server_handler *handler, void *context)
 {

@@ -128,6 +128,24 @@ START_TEST(each_request_gets_its_answer_and_harms_no_other)
 }
 END_TEST
 
+START_TEST(winding_down_answers_a_kept_connection_and_then_closes_it)
+{
+    static const char kept[] = "GET /hello HTTP/1.1\r\nHost: h\r\n\r\n";
+    struct rig rig;
+    start(&rig, (struct server_options){0});
+    int connection = ask(&rig, kept);
+    RUN_UNTIL(loopback_receive(connection, &rig.answer) &&
+              strstr(buffer_text(&rig.answer), "hello\n") != NULL);
+    ck_assert(!server_wind_down(rig.server));
+    loopback_send(connection, kept);
+    const char *answer = read_to_end(&rig, connection);
+    ASSERT_HOLDS(answer, "Connection: close\r\n");
+    ASSERT_HOLDS(answer, "hello\n");
+    RUN_UNTIL(server_wind_down(rig.server));
+    stop(&rig);
+}
+END_TEST
+
 START_TEST(headers_are_limited)
 {
     struct rig rig;
@@ -320,6 +338,7 @@ Suite *test_suite(void)
     TCase *tcase = unit_case(suite, "loopback");
     tcase_add_checked_fixture(tcase, scratch_enter, scratch_leave);
     UNIT_ADD_TABLE(tcase, each_request_gets_its_answer_and_harms_no_other, request_cases);
+    tcase_add_test(tcase, winding_down_answers_a_kept_connection_and_then_closes_it);
     tcase_add_test(tcase, headers_are_limited);
     UNIT_ADD_TABLE(tcase, a_stalled_or_trickling_request_is_cut_off, unfinished);
     tcase_add_test(tcase, at_the_connection_limit_the_quietest_makes_room);
