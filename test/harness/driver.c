@@ -6,8 +6,8 @@
 
 enum {
     MAX_IN_FLIGHT = 6,
-    MAX_STEPS_TO_IDLE = 100000,
-    MAX_WAKES = 100000,
+    MAX_STEPS_TO_IDLE = 20000,
+    MAX_WAKES = 10000,
     /* How much less often than the rest a slow watch is chosen. */
     SLOWNESS = 30,
 };

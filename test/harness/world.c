@@ -7,7 +7,7 @@
 #include "oracle.h"
 #include "tree.h"
 
-enum { QUEUES = 4, COHORTS = 3, JOB_NAMES = 24, MAX_NOMINAL = 6, MAX_PODS = 3 };
+enum { QUEUES = 4, COHORTS = 3, JOB_NAMES = 32, MAX_NOMINAL = 7, MAX_PODS = 3 };
 
 static const char *const priorities[] = {"low", "mid", "high"};
 static const char *const stop_policies[] = {"None", "None", "None", "Hold", "HoldAndDrain"};
@@ -108,7 +108,8 @@ static void add_policies(struct world *world, struct buffer *out)
     if (!world->preemption)
         return;
     ADD_CHOICE(world, out, "weight", "1", "1", "2", "0");
-    ADD_CHOICE(world, out, "within", "Never", "LowerPriority", "LowerOrNewerEqualPriority");
+    ADD_CHOICE(world, out, "within", "Never", "LowerPriority", "LowerPriority",
+               "LowerOrNewerEqualPriority");
     if (chance(world, 20)) {
         buffer_add(out, ", reclaim: Never, borrowWithin: {policy: Never}");
         return;
@@ -146,7 +147,7 @@ static void write_cohort(struct world *world, unsigned number)
 {
     struct buffer fields = {0};
     /* Parents have lower numbers, but for a rare cycle. */
-    bool has_parent = chance(world, number == 0 ? 5 : 85);
+    bool has_parent = chance(world, number == 0 ? 3 : 85);
     if (has_parent)
         buffer_format(&fields, ", parent: c%u", number == 0 ? 1 : roll(world, number));
     else
@@ -181,7 +182,7 @@ void world_populate(struct world *world)
         abort();
     arena_release(&arena);
     for (size_t flavor = 0; flavor < MODEL_FLAVORS; flavor++)
-        if (flavor == 0 || chance(world, 90))
+        if (flavor == 0 || chance(world, 97))
             toggle_flavor(world, flavor);
     for (unsigned cohort = 0; cohort < COHORTS; cohort++)
         if (chance(world, 75))
@@ -229,8 +230,11 @@ void world_submit_job(struct world *world)
 {
     unsigned number = roll(world, JOB_NAMES);
     const struct json *namesake = get(world, TYPE_JOB, "j", number);
-    if (namesake != NULL && !oracle_job_ended(namesake))
-        return;
+    while (oracle_job_runs(namesake)) {
+        if (++number == JOB_NAMES)
+            return;
+        namesake = get(world, TYPE_JOB, "j", number);
+    }
     if (namesake != NULL)
         act(world, "delete", "{job: j%u}", number);
     struct buffer fields = {0};
@@ -238,7 +242,8 @@ void world_submit_job(struct world *world)
     add_choice(world, &fields, "priority", priorities, ARRAY_LENGTH(priorities));
     ADD_CHOICE(world, &fields, "requests", "{cpu: 1}", "{cpu: 2}", "{cpu: 3}",
                "{cpu: 1, memory: 1}", "{cpu: 1, memory: 2}");
-    buffer_format(&fields, ", spec: {completions: 9, parallelism: %u}", 1 + roll(world, MAX_PODS));
+    unsigned pods = chance(world, 50) ? 1 : 1 + roll(world, MAX_PODS);
+    buffer_format(&fields, ", spec: {completions: 9, parallelism: %u}", pods);
     if (chance(world, 15))
         buffer_add(&fields, ", min: '1'");
     if (chance(world, 5))

@@ -3,12 +3,15 @@
  * one; VERBOSE=1 shows every request.
  */
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "harness/simulation.h"
 #include "support/unit.h"
 
-enum { QUICK_SEEDS = 25, EVENTS = 100, MAX_FAILURES = 8 };
+enum { QUICK_SEEDS = 25, EVENTS = 100, MAX_FAILURES = 8, HANG_CPU_SECONDS = 20 };
 
 #define FAIR_SHARING                                                                               \
     "{fairSharing: {preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]}}"
@@ -39,6 +42,32 @@ static void print_line(void *context, enum log_level level, const char *message)
     (void)fprintf(stderr, "%s\n", message);
 }
 
+static void report_hang(int signal, siginfo_t *info, void *context)
+{
+    (void)signal;
+    (void)context;
+    const char *label = info->si_value.sival_ptr;
+    static const char verdict[] = ": the core does not return\n";
+    if (write(STDERR_FILENO, label, strlen(label)) > 0 &&
+        write(STDERR_FILENO, verdict, strlen(verdict)) > 0)
+        _exit(EXIT_FAILURE);
+    abort();
+}
+
+/* Check's own timeout would not say which seed hangs. Borrows label. */
+static timer_t watch_for_hang(char *label)
+{
+    timer_t timer;
+    struct sigaction action = {.sa_sigaction = report_hang, .sa_flags = SA_SIGINFO};
+    struct sigevent event = {
+        .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGVTALRM, .sigev_value.sival_ptr = label};
+    const struct itimerspec limit = {.it_value.tv_sec = HANG_CPU_SECONDS};
+    ck_assert(sigaction(SIGVTALRM, &action, NULL) == 0 &&
+              timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0 &&
+              timer_settime(timer, 0, &limit, NULL) == 0);
+    return timer;
+}
+
 START_TEST(core_keeps_its_promises)
 {
     const struct world_case *c = &world_cases[_i];
@@ -52,10 +81,14 @@ START_TEST(core_keeps_its_promises)
     int failures = 0;
     for (int64_t seed = first; seed < first + count && failures < MAX_FAILURES; seed++) {
         struct buffer trace = {0};
+        char *label = text_format("CK_RUN_CASE='%s' SEED=%" PRId64, c->name, seed);
+        timer_t watchdog = watch_for_hang(label);
         if (!simulation_run(&schemas, &c->plan, (uint64_t)seed,
                             setting("VERBOSE", 0) != 0 ? &verbose : NULL, &tally, &trace, &error))
-            (void)fprintf(stderr, "%sCK_RUN_CASE='%s' SEED=%" PRId64 ": %s\n",
-                          failures++ == 0 ? buffer_text(&trace) : "", c->name, seed, error.message);
+            (void)fprintf(stderr, "%s%s: %s\n", failures++ == 0 ? buffer_text(&trace) : "", label,
+                          error.message);
+        timer_delete(watchdog);
+        free(label);
         buffer_release(&trace);
     }
     arena_release(&schemas.arena);

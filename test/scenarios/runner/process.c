@@ -74,7 +74,7 @@ static bool find_free_ports(int ports[], size_t count, struct error *error)
 static bool write_configuration(struct process *process, const struct json *fields,
                                 struct error *error)
 {
-    int ports[2];
+    int ports[2] = {0};
     if (!find_free_ports(ports, ARRAY_LENGTH(ports), error))
         return false;
     process->health_port = ports[0];
@@ -183,7 +183,7 @@ static void become_manager(const struct process *process)
     if (log >= 0 && dup2(log, STDOUT_FILENO) >= 0 && dup2(log, STDERR_FILENO) >= 0 &&
         prctl(PR_SET_PDEATHSIG, SIGKILL) == 0)
         execl(process->binary, process->binary, "--kubeconfig", process->kubeconfig, "--config",
-              path_of(process, "config.yaml").text, (char *)NULL);
+              path_of(process, "config.yaml").text, "--metrics-secure=false", (char *)NULL);
     _exit(EXIT_NOT_RUN);
 }
 
