@@ -40,7 +40,8 @@ struct cohort_node {
     bool frozen;     /* lends nothing */
     bool in_cycle;   /* or too deep */
 
-    void *mark; /* for the length of one computation of the scheduler; otherwise NULL */
+    uint64_t era; /* of a root: changes when its tree gains quota other than by preemption */
+    void *mark;   /* for the length of one computation of the scheduler; otherwise NULL */
 
     struct cohort_node *named_parent;
     size_t named_by; /* nodes that name it as their parent */
@@ -55,6 +56,7 @@ struct ledger {
     struct list woken; /* roots of trees in which something may now fit */
     bool shape_changed;
     uint64_t revision; /* counts changes of quota */
+    uint64_t eras;
 };
 
 struct charge {
@@ -80,6 +82,8 @@ void ledger_settle(struct ledger *ledger);
 void ledger_release(struct ledger *ledger);
 /* Puts the node's tree among the woken. */
 void ledger_wake(struct ledger *ledger, struct cohort_node *node);
+
+void ledger_begin_era(struct ledger *ledger, struct cohort_node *node);
 
 struct cohort_node *cohort_root(struct cohort_node *node);
 /* Walks a tree, parents first: start with the top as node. Returns NULL at the end. */

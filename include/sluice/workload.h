@@ -27,6 +27,7 @@ struct workload_owner {
     int32_t needed_pods;  /* the most that it will run from now on; negative: unknown */
     bool template_is_own; /* it carries nothing from an admission */
     bool pods_ready;
+    bool has_pods;
     bool stopped; /* nothing of it runs, or will without a new admission */
     bool discard; /* the Workload is to be deleted */
 };
@@ -48,7 +49,8 @@ struct holding {
 
     char *preemptor; /* the key of the Workload that it is to be evicted for, or NULL */
     const char *preemption_reason;
-    int64_t leaving_since;
+    int64_t preempted_at, leaving_since;
+    bool about_to_leave;       /* a fresh victim without pods: only writes are left to do */
     struct referent **flavors; /* one for each charge */
     struct local_queue *tallied_in;
     bool tallied, admitted, unready;
@@ -83,6 +85,8 @@ struct workload {
     struct task task;
     struct write_slot slot;
     char *refusal; /* the API server's reason for refusing the last write */
+    uint64_t preemption_era;
+    uint8_t preemptions; /* how often it has preempted others in that era of its tree */
     uint8_t counted_as;
     bool claim_is_ours; /* until then it follows the stored condition */
     bool follows_class; /* its priority class has a new value */

@@ -203,6 +203,11 @@ void ledger_wake(struct ledger *ledger, struct cohort_node *node)
     list_append(&ledger->woken, &cohort_root(node)->woken);
 }
 
+void ledger_begin_era(struct ledger *ledger, struct cohort_node *node)
+{
+    cohort_root(node)->era = ++ledger->eras;
+}
+
 static bool never_reaches_a_root(const struct cohort_node *node)
 {
     for (unsigned depth = 0; node != NULL; node = node->named_parent) {
@@ -311,6 +316,7 @@ void ledger_settle(struct ledger *ledger)
     for (struct cohort_node *node;
          (node = LIST_POP(&ledger->stale, struct cohort_node, stale)) != NULL;) {
         rebuild(cohort_root(node));
+        ledger_begin_era(ledger, node);
         ledger_wake(ledger, node);
     }
 }

@@ -166,6 +166,7 @@ static void tell_progress(struct job *job)
 {
     const struct job_object *object = job->object;
     struct workload_owner *owner = &job->owner;
+    owner->has_pods = job->pods > 0 || (object != NULL && object->live_pods > 0);
     if (object != NULL && object->outcome != JOB_UNFINISHED) {
         owner->finish_reason = object->outcome == JOB_SUCCEEDED ? "Succeeded" : "Failed";
         owner->finish_message =

@@ -71,10 +71,10 @@ static unsigned borrowing_for(const struct cell *cell, quantity amount)
     return (lender != NULL ? lender : cell->root)->node->height;
 }
 
-static bool can_preempt(const struct bid *bid)
+/* To a queue that never preempts, work that is stopping is no different from work that runs. */
+static bool counts_on_stopping_work(const struct bid *bid)
 {
-    const struct preemption_rules *rules = &bid->queue->object->preemption;
-    return rules->within_queue != PREEMPT_NEVER || rules->reclaim != PREEMPT_NEVER;
+    return bid->is_claimant || queue_can_preempt(bid->queue);
 }
 
 /* Whether taking the amount from others is at all in order, whoever they are. */
@@ -114,8 +114,7 @@ static struct grade grade_resource(struct choosing *choosing, struct cell *cell,
                                       .resource = cell->resource,
                                       .cell = cell,
                                       .amount = amount});
-    if (ever && (bid->is_claimant || can_preempt(bid)) &&
-        amount <= cell_available(cell, future_layers(bid)))
+    if (ever && counts_on_stopping_work(bid) && amount <= cell_available(cell, future_layers(bid)))
         return (struct grade){FIT_WHEN_STOPPED, borrowing_for(cell, amount)};
     return ever && is_entitled(bid, cell, amount) ? grade_by_victims(bid, cell, amount)
                                                   : (struct grade){FIT_NEVER, 0};
@@ -286,8 +285,7 @@ static const struct flavor_object *assign_sets(const struct bid *bid, const int3
     }
     if (plan->lacking.count == 0) {
         plan->outcome = OUTCOME_ADMIT;
-    } else if ((bid->is_claimant || can_preempt(bid)) &&
-               charges_fit(&plan->charges, future_layers(bid))) {
+    } else if (counts_on_stopping_work(bid) && charges_fit(&plan->charges, future_layers(bid))) {
         plan->outcome = OUTCOME_DEFERRED;
     } else {
         plan->victims = victims_find(bid, &plan->charges, &plan->lacking);

@@ -42,8 +42,22 @@ static bool review_claims(struct scheduler *scheduler, const struct vector *scop
     return all_stand;
 }
 
-/* Returns whether the cycle came to its end. */
-static bool play_rounds(struct scheduler *scheduler, const struct vector *scope)
+/*
+ * Victims without pods are a few writes from leaving, and each wakes the tree as it does. Deciding
+ * meanwhile would hand out their quota by the order of those writes, not by the order of the line.
+ */
+static bool victims_are_leaving(const struct scheduler *scheduler, struct cohort_node *root)
+{
+    LIST_FOR_EACH (struct holding, holding, &scheduler->workloads->leaving, leaving_link) {
+        if (holding->about_to_leave && cohort_root(holding->queue->node) == root)
+            return true;
+    }
+    return false;
+}
+
+/* Returns false if the cycle is only paused. */
+static bool play_rounds(struct scheduler *scheduler, struct cohort_node *root,
+                        const struct vector *scope)
 {
     struct vector queues = {0};
     VECTOR_FOR_EACH (struct cluster_queue, queue, scope)
@@ -51,7 +65,8 @@ static bool play_rounds(struct scheduler *scheduler, const struct vector *scope)
     scheduler->heads_tried = 0;
     enum round_result result = ROUND_PROGRESS;
     while (result == ROUND_PROGRESS && scheduler->heads_tried < SLICE_HEADS) {
-        result = round_play(scheduler, &queues, false);
+        result = victims_are_leaving(scheduler, root) ? ROUND_SETTLED
+                                                      : round_play(scheduler, &queues, false);
         if (result == ROUND_STUCK)
             result = round_play(scheduler, &queues, true);
     }
@@ -72,7 +87,7 @@ static void run_cycle(struct scheduler *scheduler, struct cohort_node *root, boo
     if (any != NULL && woken && !review_claims(scheduler, &scope)) {
         /* The former claimant takes its place in line first. */
         cluster_queue_wake_tree(any);
-    } else if (any != NULL && !play_rounds(scheduler, &scope)) {
+    } else if (any != NULL && !play_rounds(scheduler, root, &scope)) {
         cluster_queue_contend(any);
     } else {
         /* An admission changes what others lack, whom they may preempt, and which flavors they try.

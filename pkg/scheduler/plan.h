@@ -21,6 +21,12 @@ static inline unsigned future_layers(const struct bid *bid)
     return bid->is_claimant ? LAYER_PLANNED : LAYER_SOON | LAYER_PLANNED;
 }
 
+static inline bool queue_can_preempt(const struct cluster_queue *queue)
+{
+    const struct preemption_rules *rules = &queue->object->preemption;
+    return rules->within_queue != PREEMPT_NEVER || rules->reclaim != PREEMPT_NEVER;
+}
+
 enum refusal_type {
     REFUSAL_NOT_COVERED,
     REFUSAL_TAINT,
@@ -67,6 +73,7 @@ struct plan {
     struct charges lacking; /* those of the charges that do not fit now */
     struct victims victims;
     struct refusal *refusals, *last_refusal;
+    bool gave_up;         /* it could preempt, but has done so too often */
     const char *held_for; /* whom the quota that is free is kept for, or NULL */
 };
 

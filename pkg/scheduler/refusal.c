@@ -90,6 +90,9 @@ void plan_explain(const struct bid *bid, const struct plan *plan, struct buffer 
         buffer_format(out, "; what is free is kept for %s", plan->held_for);
     if (plan->outcome == OUTCOME_SHORT && plan->victims.some_protected)
         buffer_add(out, "; workloads that hold it may not be preempted now");
+    if (plan->gave_up)
+        buffer_add(out,
+                   "; it lost the quota each time it preempted, so it waits until some is freed");
     vector_sort(&blamed, compare_names);
     VECTOR_FOR_EACH (const char, name, &blamed)
         buffer_format(out, "; ClusterQueue %s is Frozen and lends nothing", name);

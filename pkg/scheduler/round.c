@@ -4,6 +4,13 @@
  */
 #include "round.h"
 
+/*
+ * Shares in several resources can make queues preempt each other in a circle. So in one era a
+ * Workload preempts only so often; more often to take back its queue's own quota, so that it wins.
+ */
+#define PREEMPTIONS_MAX 3
+#define RECLAIMS_MAX 8
+
 struct round {
     struct scheduler *scheduler;
     bool last_resort;
@@ -22,6 +29,31 @@ static bool admission_is_blocked(const struct scheduler *scheduler)
     return scheduler->workloads->unready > 0;
 }
 
+static bool only_reclaims(const struct bid *bid, const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->victims.count; i++) {
+        if (plan->victims.items[i].holding->queue == bid->queue)
+            return false;
+    }
+    return plan->borrowing == 0;
+}
+
+static struct plan plan_for(struct workload *workload, struct bid *bid)
+{
+    uint64_t era = cohort_root(bid->queue->node)->era;
+    if (workload->preemption_era != era)
+        workload->preemptions = 0;
+    workload->preemption_era = era;
+    struct plan plan = plan_bid(bid);
+    if (plan.outcome == OUTCOME_PREEMPT &&
+        workload->preemptions >= (only_reclaims(bid, &plan) ? RECLAIMS_MAX : PREEMPTIONS_MAX)) {
+        bid->may_evict = false;
+        plan = plan_bid(bid);
+        plan.gave_up = true;
+    }
+    return bid->is_claimant ? plan : plan_behind_starving(bid, plan);
+}
+
 static void carry_out(struct scheduler *scheduler, struct workload *workload,
                       struct cluster_queue *queue, const struct plan *plan)
 {
@@ -31,6 +63,7 @@ static void carry_out(struct scheduler *scheduler, struct workload *workload,
         workload_assume(workload, queue, &plan->admission);
         return;
     }
+    workload->preemptions++;
     workload_claim(workload, queue, &plan->charges);
     for (size_t i = 0; i < plan->victims.count; i++)
         workload_preempt(plan->victims.items[i].holding->workload, workload,
@@ -47,7 +80,7 @@ bool round_review_claim(struct scheduler *scheduler, struct claim *claim)
     struct plan plan = plan_bid(&bid);
     if (plan.outcome <= OUTCOME_SHORT) {
         bid.may_evict = true;
-        plan = plan_bid(&bid);
+        plan = plan_for(workload, &bid);
     }
     if (plan.outcome <= OUTCOME_SHORT)
         workload_drop_claim(workload);
@@ -122,7 +155,7 @@ static void plan_around_kept(const struct round *round, struct contender *conten
 {
     /* Kept quota looks like borrowing, which would make victims of work that borrows nothing. */
     contender->bid.may_evict = false;
-    contender->plan = plan_behind_starving(&contender->bid, plan_bid(&contender->bid));
+    contender->plan = plan_for(workload_at(contender->head), &contender->bid);
     if (contender->plan.held_for == NULL && round->keeper != NULL)
         contender->plan.held_for =
             arena_format(contender->bid.arena, "the head of StrictFIFO ClusterQueue %s",
@@ -192,7 +225,7 @@ static void plan_heads(struct round *round, struct vector *queues, struct vector
         contender->bid =
             (struct bid){scheduler->core,  &scheduler->arena, queue, &head->class->demand, head,
                          .may_evict = true};
-        contender->plan = plan_behind_starving(&contender->bid, plan_bid(&contender->bid));
+        contender->plan = plan_for(workload_at(contender->head), &contender->bid);
         if (contender->plan.outcome < OUTCOME_PREEMPT)
             refuse(round, contender);
         if (contender->plan.outcome != OUTCOME_REFUSED)

@@ -137,10 +137,8 @@ void search_undo(struct search *search)
 struct victims victims_find(const struct bid *bid, const struct charges *charges,
                             const struct charges *lacking)
 {
-    const struct preemption_rules *rules = &bid->queue->object->preemption;
     struct victims victims = {0};
-    if (!bid->may_evict ||
-        (rules->within_queue == PREEMPT_NEVER && rules->reclaim == PREEMPT_NEVER))
+    if (!bid->may_evict || !queue_can_preempt(bid->queue))
         return victims;
     struct search search = {.bid = bid, .charges = charges, .lacking = lacking};
     if (bid->core->settings->fair_sharing ? search_by_share(&search)

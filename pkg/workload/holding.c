@@ -1,6 +1,9 @@
 /* Charging a Workload's admission, or a preemptor's claim, to the ledger. */
 #include "life.h"
 
+/* How long a victim without pods may keep its tree waiting, should its writes be slow. */
+#define LEAVING_PATIENCE SECOND
+
 uint64_t demand_hash(struct workloads *all, const struct demand *demand)
 {
     buffer_clear(&all->text);
@@ -111,6 +114,8 @@ void holding_drop(struct workload *workload)
         LIST_FOR_EACH (struct claim, claim, &workload->all->claims, link)
             workload_wake(claim->workload);
     }
+    if (holding->assumed == NULL && holding->preempted_at == 0)
+        ledger_begin_era(&workload->all->queues->ledger, holding->queue->node);
     list_remove(&holding->member.link);
     list_remove(&holding->assumed_link);
     list_remove(&holding->leaving_link);
@@ -197,6 +202,11 @@ static unsigned layers_for(struct view *view)
                                                                      : LAYER_NOW;
 }
 
+static bool has_no_pods(const struct workload *workload)
+{
+    return workload->owner == NULL || !workload->owner->has_pods;
+}
+
 void holding_classify(struct view *view)
 {
     struct workload *workload = view->workload;
@@ -212,9 +222,13 @@ void holding_classify(struct view *view)
     if (view_reached(view, protected_until))
         protected_until = 0;
     unsigned layers = layers_for(view);
-    if (layers != holding->layers || (protected_until == 0 && holding->protected_until != 0) ||
+    bool about_to_leave = holding->about_to_leave && layers == LAYER_NOW && has_no_pods(workload) &&
+                          !view_reached(view, holding->preempted_at + LEAVING_PATIENCE);
+    if (layers != holding->layers || about_to_leave != holding->about_to_leave ||
+        (protected_until == 0 && holding->protected_until != 0) ||
         holding->priority != view->spec.priority)
         cluster_queue_wake_tree(holding->queue);
+    holding->about_to_leave = about_to_leave;
     holding->priority = view->spec.priority;
     holding->protected_until = protected_until;
     set_layers(holding, layers);
@@ -318,7 +332,8 @@ void workload_preempt(struct workload *victim, struct workload *preemptor, const
     struct holding *holding = victim->holding;
     text_replace(&holding->preemptor, preemptor->key);
     holding->preemption_reason = reason;
-    holding->leaving_since = victim->all->core->agenda.now;
+    holding->preempted_at = holding->leaving_since = victim->all->core->agenda.now;
+    holding->about_to_leave = has_no_pods(victim);
     list_append(&victim->all->leaving, &holding->leaving_link);
     set_layers(holding, LAYER_NOW);
     workload_wake(victim);

@@ -45,7 +45,8 @@ void workload_leave_line(struct workload *workload)
         return;
     struct cluster_queue *queue =
         CONTAINER_OF(workload->place.class->queue, struct cluster_queue, line);
-    if (queue_remove(&workload->place) && head_holds_others_back(queue))
+    if (queue_remove(&workload->place) &&
+        (head_holds_others_back(queue) || workload->preemptions > 0))
         cluster_queue_wake_tree(queue);
     if (queue->object == NULL)
         cluster_queue_touch(queue);
