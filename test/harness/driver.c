@@ -215,7 +215,7 @@ static void step_core(struct driver *driver)
     if (driver->has_news || driver->wake <= now) {
         driver->has_news = false;
         driver->may_send = true;
-        driver->wake = manager_run(driver->manager, now);
+        manager_run(driver->manager, now);
     }
     while (driver->may_send && driver->exchanges.count < MAX_IN_FLIGHT) {
         struct request *request = manager_next_request(driver->manager, now);
@@ -223,6 +223,7 @@ static void step_core(struct driver *driver)
         if (request != NULL)
             send_request(driver, request);
     }
+    driver->wake = manager_next_wake(driver->manager);
 }
 
 static struct reply carry_out(struct driver *driver, struct exchange *exchange)
@@ -326,6 +327,19 @@ bool driver_step(struct driver *driver)
     return true;
 }
 
+/* The audit looks at everything again, so a request after it is one that the core had missed. */
+static bool audit(struct driver *driver, struct error *error)
+{
+    if (!manager_audit(driver->manager, error))
+        return false;
+    driver->has_news = true;
+    step_core(driver);
+    const struct exchange *missed = vector_at(&driver->exchanges, 0);
+    return missed == NULL ||
+           error_set(error, "an idle core had yet to send %s %s %s", method_name(missed->method),
+                     missed->path, buffer_text(&missed->request->body));
+}
+
 bool driver_run_until_idle(struct driver *driver, struct error *error)
 {
     for (size_t steps = 0; driver_step(driver); steps++)
@@ -334,8 +348,7 @@ bool driver_run_until_idle(struct driver *driver, struct error *error)
                              driver_last_write(driver));
     if (driver->bad_request.message[0] != '\0')
         return error_set(error, "%s", driver->bad_request.message);
-    return driver->manager == NULL || manager_audit(driver->manager, error) ||
-           error_prefix(error, "audit: ");
+    return driver->manager == NULL || audit(driver, error) || error_prefix(error, "audit: ");
 }
 
 int64_t driver_next_wake(const struct driver *driver)

@@ -174,13 +174,14 @@ static int64_t sequence_of(const struct json *workload)
     return sequence;
 }
 
-static bool goes_before(const struct json *a, const struct json *b)
+/* The age that counts is the Job's, as a Workload may be made again. */
+static bool goes_before(const struct store *store, const struct json *a, const struct json *b)
 {
     int order =
         COMPARE(json_int(json_at(b, "spec.priority"), 0), json_int(json_at(a, "spec.priority"), 0));
     if (order == 0)
-        order = strcmp(tree_text(a, "metadata.creationTimestamp"),
-                       tree_text(b, "metadata.creationTimestamp"));
+        order = strcmp(tree_text(oracle_owner(store, a), "metadata.creationTimestamp"),
+                       tree_text(oracle_owner(store, b), "metadata.creationTimestamp"));
     return order != 0 ? order < 0 : sequence_of(a) < sequence_of(b);
 }
 
@@ -192,7 +193,7 @@ static const struct json *strict_head(const struct store *store, const struct mo
         return NULL;
     MAP_FOR_EACH (const struct version, workload, &store->current[TYPE_WORKLOAD])
         if (is_pending_in(workload->object, node->name) &&
-            (head == NULL || goes_before(workload->object, head)))
+            (head == NULL || goes_before(store, workload->object, head)))
             head = workload->object;
     return head;
 }

@@ -271,10 +271,21 @@ static const struct json *pick_job(struct world *world)
 
 void world_end_job(struct world *world)
 {
-    static const char *const verbs[] = {"finish", "finish", "fail", "delete"};
     const struct json *job = pick_job(world);
-    if (job != NULL)
-        act(world, DICE_PICK(&world->dice, verbs), "{job: %s}", tree_text(job, "metadata.name"));
+    if (job == NULL)
+        return;
+    const char *name = tree_text(job, "metadata.name");
+    if (chance(world, 30)) {
+        act(world, "delete", "{job: %s}", name);
+        return;
+    }
+    /* The Job controller ends a Job only once its pods have ended. */
+    struct vector pods = store_list(&world->server->store, TYPE_POD);
+    VECTOR_FOR_EACH (const struct json, pod, &pods)
+        if (oracle_owner(&world->server->store, pod) == job)
+            act(world, "patch", "{pod: %s, phase: Failed}", tree_text(pod, "metadata.name"));
+    vector_release(&pods);
+    act(world, chance(world, 70) ? "finish" : "fail", "{job: %s}", name);
 }
 
 void world_meddle_with_job(struct world *world)
