@@ -4,6 +4,9 @@
 #include "dice.h"
 #include "tree.h"
 
+/* How long the core may hold back a write that can wait, such as a status. */
+#define LONGEST_DEFERRAL (5 * SECOND)
+
 enum {
     MAX_IN_FLIGHT = 6,
     MAX_STEPS_TO_IDLE = 20000,
@@ -327,28 +330,34 @@ bool driver_step(struct driver *driver)
     return true;
 }
 
-/* The audit looks at everything again, so a request after it is one that the core had missed. */
+static bool run_all_steps(struct driver *driver, struct error *error)
+{
+    for (size_t steps = 0; driver_step(driver); steps++)
+        if (steps == MAX_STEPS_TO_IDLE)
+            return error_set(error, "the core never rests; it last wrote %s",
+                             driver_last_write(driver));
+    return driver->bad_request.message[0] == '\0' ||
+           error_set(error, "%s", driver->bad_request.message);
+}
+
+/* The audit looks at everything again, so a request after it was either put off or missed. */
 static bool audit(struct driver *driver, struct error *error)
 {
+    bool put_off = driver->wake <= driver->server->now + LONGEST_DEFERRAL;
     if (!manager_audit(driver->manager, error))
-        return false;
+        return error_prefix(error, "audit: ");
     driver->has_news = true;
     step_core(driver);
     const struct exchange *missed = vector_at(&driver->exchanges, 0);
-    return missed == NULL ||
+    return missed == NULL || put_off ||
            error_set(error, "an idle core had yet to send %s %s %s", method_name(missed->method),
                      missed->path, buffer_text(&missed->request->body));
 }
 
 bool driver_run_until_idle(struct driver *driver, struct error *error)
 {
-    for (size_t steps = 0; driver_step(driver); steps++)
-        if (steps == MAX_STEPS_TO_IDLE)
-            return error_set(error, "the core never rests; it last wrote %s",
-                             driver_last_write(driver));
-    if (driver->bad_request.message[0] != '\0')
-        return error_set(error, "%s", driver->bad_request.message);
-    return driver->manager == NULL || audit(driver, error) || error_prefix(error, "audit: ");
+    return driver->manager == NULL ||
+           (run_all_steps(driver, error) && audit(driver, error) && run_all_steps(driver, error));
 }
 
 int64_t driver_next_wake(const struct driver *driver)
