@@ -150,6 +150,30 @@ static bool play(struct simulation *simulation, struct error *error)
     return inspect(simulation, error);
 }
 
+static void describe_workloads(const struct store *store, struct buffer *out)
+{
+    struct arena arena = {0};
+    struct vector workloads = store_list(store, TYPE_WORKLOAD);
+    VECTOR_FOR_EACH (const struct json, workload, &workloads) {
+        const struct json *admitted =
+            json_first(json_at(workload, "status.admission.podSetAssignments"));
+        const struct json *asked = json_first(json_at(workload, "spec.podSets"));
+        const char *why = tree_text(tree_condition(workload, "QuotaReserved"), "message");
+        if (tree_is_true(workload, "Finished"))
+            continue;
+        buffer_format(out, "# %s in %s, priority %d, %d pods of %d cpu and %d memory: %s\n",
+                      tree_text(workload, "metadata.name"), tree_text(workload, "spec.queueName"),
+                      (int)json_int(json_at(workload, "spec.priority"), 0),
+                      (int)json_int(json_get(admitted != NULL ? admitted : asked, "count"), 0),
+                      (int)model_pod_request(workload, 0), (int)model_pod_request(workload, 1),
+                      admitted != NULL || why == NULL
+                          ? tree_show(&arena, json_get(admitted, "flavors"))
+                          : why);
+    }
+    vector_release(&workloads);
+    arena_release(&arena);
+}
+
 bool simulation_run(const struct schemas *schemas, const struct simulation_plan *plan,
                     uint64_t seed, const struct logger *logger, struct oracle_tally *tally,
                     struct buffer *trace, struct error *error)
@@ -172,8 +196,10 @@ bool simulation_run(const struct schemas *schemas, const struct simulation_plan 
     server->on_change = oracle_notice;
     server->context = &simulation.oracle;
     bool passed = play(&simulation, error);
-    if (!passed)
+    if (!passed) {
         buffer_add(trace, buffer_text(&simulation.world.trace));
+        describe_workloads(&server->store, trace);
+    }
     driver_free(simulation.driver);
     oracle_release(&simulation.oracle);
     buffer_release(&simulation.world.trace);

@@ -11,7 +11,7 @@ struct simulation_plan {
     unsigned events;
 };
 
-/* On a failure, trace gets what the world did. logger may be NULL. */
+/* On a failure, trace gets what the world did and where the Workloads stand. logger may be NULL. */
 bool simulation_run(const struct schemas *schemas, const struct simulation_plan *plan,
                     uint64_t seed, const struct logger *logger, struct oracle_tally *tally,
                     struct buffer *trace, struct error *error);
