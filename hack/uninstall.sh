@@ -50,5 +50,9 @@ for kind in {servicemonitors,prometheusrules}.monitoring.coreos.com {certificate
   [[ -z $(kubectl get crd "$kind" --ignore-not-found --output name) ]] || remove "$kind"
 done
 remove services,poddisruptionbudgets,configmaps,secrets,serviceaccounts,roles,rolebindings
+# Kubernetes may bring an aggregate role back, without its labels, if a part of it goes at the same
+# time. So they go before their parts, and by name too, in case Helm has already caused that.
+kubectl get clusterroles "${ours[@]}" --output 'jsonpath={.items[?(@.aggregationRule)].metadata.name}' |
+  xargs kubectl delete clusterroles --ignore-not-found sluice-batch-admin-role sluice-batch-user-role
 remove clusterroles,clusterrolebindings,namespaces
 [[ $# == 0 ]] || remove crds

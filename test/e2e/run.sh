@@ -39,8 +39,10 @@ source "$root/test/e2e/verbs.sh"
 finish() {
   local status=$? file
   if ((status == 1)); then
-    kubectl get clusterqueues,workloads,jobs,pods --all-namespaces --output wide | tail -n 60 || :
-    manager logs --selector app.kubernetes.io/component=manager --prefix --tail 25 || :
+    here get clusterqueues,workloads,jobs,pods --output wide || :
+    MANAGER_NAMESPACE=$(kubectl get pods --all-namespaces --selector app.kubernetes.io/name=sluice \
+      --output 'jsonpath={.items[0].metadata.namespace}') || :
+    manager logs --selector app.kubernetes.io/name=sluice --prefix --tail 25 || :
   fi >&2
   for file in "$scratch"/*.pid; do process_stop "${file%.pid}" TERM; done
   if [[ -z ${KEEP-} && -z ${NODE_CLUSTER-} ]]; then

@@ -9,7 +9,10 @@ manager() { kubectl --namespace "${MANAGER_NAMESPACE:-sluice-system}" "$@"; }
 apply() { here apply -f - >/dev/null; }
 
 # These compare the output of CMD with a regular expression: `is` now, and `becomes` within 2 minutes.
-matches() { seen=$("${@:2}" 2>&1) || :; [[ $seen =~ ^($1)$ ]]; } # PATTERN CMD...
+matches() { # PATTERN CMD...
+  seen=$("${@:2}" 2>"$scratch/errors") || seen+=$(<"$scratch/errors")
+  [[ $seen =~ ^($1)$ ]]
+}
 is() { matches "$@" || die "${*:2}: got '$seen', want '$1'"; }
 becomes() { (await 120 "${*:2}" matches "$@") || is "$@"; }
 refused() { # PATTERN CMD...
@@ -88,14 +91,14 @@ audit() { # COUNT SLOTS
   process_stop "$scratch/$namespace" TERM
 }
 
-leader() { manager get lease c1f6bfd2.kueue.x-k8s.io --output 'jsonpath={.spec.holderIdentity}' | cut -d_ -f1; }
+holder() { manager get lease c1f6bfd2.kueue.x-k8s.io --output 'jsonpath={.spec.holderIdentity}'; }
 manager_pods() { manager get pods --selector app.kubernetes.io/component=manager --output "jsonpath={.items[*]$1}"; }
 
 # Waits for two ready replicas, a leader, and webhooks that answer.
 manager_ready() {
   manager rollout status deployment/sluice-controller-manager --timeout 180s >/dev/null
   becomes 'true true' manager_pods '.status.containerStatuses[0].ready'
-  becomes 'sluice-controller-manager-.*' leader
+  becomes 'sluice-controller-manager-.*' holder
   becomes true suspended_at_creation default any
 }
 suspended_at_creation() { # NAMESPACE QUEUE

@@ -6,7 +6,7 @@ submit running doomed
 runs running
 pod=$(pods running .metadata.uid)
 
-here delete clusterqueue doomed --wait=false >/dev/null
+kubectl delete clusterqueue doomed --wait=false >/dev/null
 becomes Frozen field clusterqueue/doomed .status.state
 submit late doomed
 waits late '.*inactive.*'

@@ -25,7 +25,7 @@ queue shrunk 1 any 'cohortName: e2e-shrunk'
 submit running shrunk
 runs running
 queue shrunk 0 any 'cohortName: e2e-shrunk'
-here delete clusterqueue shrunk --wait=false >/dev/null
+kubectl delete clusterqueue shrunk --wait=false >/dev/null
 flavor unix "nodeLabels: {kubernetes.io/os: linux}"
 queue idle 1 unix
 POD='nodeSelector: {kubernetes.io/os: windows}' submit misfit idle

@@ -6,9 +6,9 @@ record_jobs
 for number in {1..15}; do SCRIPT='sleep 1' job_text "job-$number" draining; done | here create -f - >/dev/null
 becomes '[1-9]' completed
 
-holder() { manager get lease c1f6bfd2.kueue.x-k8s.io --output 'jsonpath={.spec.holderIdentity}'; }
 changed() { [[ $(holder) != "$old" ]]; }
-old=$(holder) pod=$(leader)
+old=$(holder)
+pod=${old%_*}
 no_complaints
 if [[ -n ${NODE_CLUSTER-} ]]; then
   container=$(manager get pod "$pod" --output 'jsonpath={.status.containerStatuses[0].containerID}')
@@ -16,7 +16,7 @@ if [[ -n ${NODE_CLUSTER-} ]]; then
   becomes 137 manager get pod "$pod" --output 'jsonpath={.status.containerStatuses[0].lastState.terminated.exitCode}'
   shown "the leader got SIGKILL with $(completed) of 15 Jobs completed"
 else
-  manager delete pod "$pod" --grace-period 0 --force 2>/dev/null
+  manager delete pod "$pod" --grace-period 0 --force >/dev/null 2>&1
 fi
 await 60 "another leader" changed
 

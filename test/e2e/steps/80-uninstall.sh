@@ -7,7 +7,7 @@ runs running
 submit waiting last
 waits waiting
 here patch clusterqueue last --type json --patch '[{op: add, path: /metadata/finalizers/0, value: example.com/other}]' >/dev/null
-here delete resourceflavor any --wait=false >/dev/null
+kubectl delete resourceflavor any --wait=false >/dev/null
 
 "$root/hack/uninstall.sh" >/dev/null
 is ' *example.com/other *' kubectl get clusterqueues,resourceflavors,workloads --all-namespaces \

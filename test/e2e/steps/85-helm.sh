@@ -41,4 +41,5 @@ shown "$count Jobs and $((count * 20)) dry runs came during the upgrade: none wa
 helm uninstall sluice --namespace "$MANAGER_NAMESPACE" >/dev/null
 is Active field clusterqueue/default .status.state
 "$root/hack/uninstall.sh" --purge >/dev/null
-shown "helm uninstall keeps the queues, and uninstall.sh --purge removes them"
+is '' kubectl get -f <(manifests default) --ignore-not-found --output name
+shown "helm uninstall keeps the queues, and uninstall.sh --purge leaves nothing"
