@@ -1,6 +1,9 @@
 /* Resource groups and weights, as ClusterQueues and Cohorts have them. */
 #include "decode.h"
 
+/* As in the CRDs. */
+#define GROUP_ITEMS_MAX 64
+
 struct quota_decoding {
     struct object *object;
     struct arena scratch;
@@ -82,6 +85,11 @@ static void decode_group(struct quota_decoding *decoding, const struct json *jso
     struct object *object = decoding->object;
     size_t listed;
     group->resources = decode_texts(object, json_get(json, "coveredResources"), &listed);
+    const struct json *flavors = json_get(json, "flavors");
+    if (listed > GROUP_ITEMS_MAX || json_count(flavors) > GROUP_ITEMS_MAX) {
+        problem_invalid(object, "%s: has more than %d resources or flavors", path, GROUP_ITEMS_MAX);
+        return;
+    }
     for (size_t i = 0; i < listed; i++) {
         const char *name = group->resources[i];
         if (!label_key_is_valid(name))
@@ -93,7 +101,6 @@ static void decode_group(struct quota_decoding *decoding, const struct json *jso
             group->resources[group->resource_count++] = name;
     }
 
-    const struct json *flavors = json_get(json, "flavors");
     group->flavors = ARENA_NEW(&object->arena, struct flavor_quotas, json_count(flavors));
     size_t index = 0;
     JSON_FOR_EACH (item, flavors) {

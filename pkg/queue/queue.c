@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 /* A new reason costs a write for each member, so a large class is told less often. */
-#define ANNOUNCEMENT_PAUSE_PER_ITEM (5 * MILLISECOND)
+#define ITEMS_TOLD_PER_SECOND 200
 
 void demand_key(struct buffer *out, const struct demand *demand)
 {
@@ -159,7 +159,7 @@ void queue_park(struct queue_item *head, const char *reason, const char *message
     if (set_reason(class, reason, message))
         agenda_wake_at(queue->agenda, &class->announcement,
                        class->announced_at +
-                           (int64_t)(class->items.nodes.count - 1) * ANNOUNCEMENT_PAUSE_PER_ITEM);
+                           (int64_t)(class->items.nodes.count / ITEMS_TOLD_PER_SECOND) * SECOND);
 }
 
 void queue_block(struct queue_item *head, const char *reason, const char *message)

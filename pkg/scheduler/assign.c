@@ -16,9 +16,10 @@ struct choosing {
     const struct demand_set *set;
     struct resource_list request; /* of all its pods */
     struct pod_set_assignment *assignment;
-    const struct flavor_object **chosen; /* one for each group so far, or NULL */
-    struct vector *banned;               /* flavors that led to a dead end */
-    const struct flavor_object *in_the_way;
+    const struct flavor_object **chosen;     /* one for each group so far, or NULL */
+    struct vector *banned;                   /* flavors that led to a dead end */
+    const struct flavor_object *in_the_way;  /* of a later resource group */
+    const struct flavor_object *by_eviction; /* chosen because victims seemed to be there */
 };
 
 static void refuse(struct choosing *choosing, struct refusal refusal)
@@ -74,7 +75,7 @@ static unsigned borrowing_for(const struct cell *cell, quantity amount)
 /* To a queue that never preempts, work that is stopping is no different from work that runs. */
 static bool counts_on_stopping_work(const struct bid *bid)
 {
-    return bid->is_claimant || queue_can_preempt(bid->queue);
+    return !bid->now_or_never && (bid->is_claimant || queue_can_preempt(bid->queue));
 }
 
 /* Whether taking the amount from others is at all in order, whoever they are. */
@@ -134,8 +135,7 @@ static bool ends_search(const struct bid *bid, struct grade grade)
     const struct fungibility *fungibility = &bid->queue->object->fungibility;
     if (grade.fit <= FIT_NO_VICTIMS || (grade.borrowing > 0 && fungibility->next_when_borrowing))
         return false;
-    return grade.fit == FIT_NOW || (!fungibility->next_when_preempting &&
-                                    (grade.fit != FIT_WHEN_STOPPED || bid->is_claimant));
+    return grade.fit == FIT_NOW || !fungibility->next_when_preempting;
 }
 
 /* Fills in grades, one for each resource of the group, and returns the worst. */
@@ -206,6 +206,8 @@ static bool choose_flavor(struct choosing *choosing, size_t group_index)
         choosing->plan->last_refusal = earlier;
     }
     choosing->chosen[group_index] = (const struct flavor_object *)group->flavors[chosen]->object;
+    if (best.fit > FIT_NO_VICTIMS && best.fit < FIT_NOW)
+        choosing->by_eviction = choosing->chosen[group_index];
     take_flavor(choosing, group, chosen, &grades[chosen * group->resource_count]);
     return true;
 }
@@ -261,7 +263,7 @@ static struct resource_list total_request(const struct bid *bid, const struct de
     return total;
 }
 
-/* Returns the flavor that kept a later resource group from being served, if one did. */
+/* Returns a flavor that proved a dead end, if one did. */
 static const struct flavor_object *assign_sets(const struct bid *bid, const int32_t *counts,
                                                struct vector *banned, struct plan *plan)
 {
@@ -270,6 +272,7 @@ static const struct flavor_object *assign_sets(const struct bid *bid, const int3
         .admission = {bid->queue->node->name,
                       ARENA_NEW(bid->arena, struct pod_set_assignment, demand->set_count),
                       demand->set_count}};
+    const struct flavor_object *by_eviction = NULL;
     for (size_t i = 0; i < demand->set_count; i++) {
         const struct demand_set *set = &demand->sets[i];
         struct pod_set_assignment *assignment = &plan->admission.pod_sets[i];
@@ -282,6 +285,7 @@ static const struct flavor_object *assign_sets(const struct bid *bid, const int3
                                     .banned = banned};
         if (!choose_flavors(&choosing))
             return choosing.in_the_way;
+        by_eviction = choosing.by_eviction != NULL ? choosing.by_eviction : by_eviction;
     }
     if (plan->lacking.count == 0) {
         plan->outcome = OUTCOME_ADMIT;
@@ -291,19 +295,20 @@ static const struct flavor_object *assign_sets(const struct bid *bid, const int3
         plan->victims = victims_find(bid, &plan->charges, &plan->lacking);
         plan->outcome = plan->victims.count > 0 ? OUTCOME_PREEMPT : OUTCOME_SHORT;
     }
-    return NULL;
+    /* Victims for each resource alone do not always add up to victims for all. */
+    return plan->outcome == OUTCOME_SHORT ? by_eviction : NULL;
 }
 
 struct plan plan_counts(const struct bid *bid, const int32_t *counts)
 {
     struct vector banned = {0};
     struct plan first;
-    const struct flavor_object *in_the_way = assign_sets(bid, counts, &banned, &first);
+    const struct flavor_object *dead_end = assign_sets(bid, counts, &banned, &first);
     struct plan plan = first;
-    while (in_the_way != NULL) {
-        vector_push(&banned, (void *)in_the_way);
-        in_the_way = assign_sets(bid, counts, &banned, &plan);
+    while (dead_end != NULL) {
+        vector_push(&banned, (void *)dead_end);
+        dead_end = assign_sets(bid, counts, &banned, &plan);
     }
     vector_release(&banned);
-    return plan.outcome == OUTCOME_REFUSED ? first : plan;
+    return plan.outcome > first.outcome ? plan : first;
 }

@@ -1,4 +1,4 @@
-/* Partial admission: the most pods that can be had. */
+/* The best plan for a bid: all its pods, or under partial admission the most that can be had. */
 #include "plan.h"
 
 /* Each set gives up its share of cut pods, in proportion to what it can spare. */
@@ -15,7 +15,7 @@ static struct plan plan_cut(const struct bid *bid, int64_t cut, int64_t spare)
     return plan_counts(bid, counts);
 }
 
-struct plan plan_bid(const struct bid *bid)
+static struct plan plan_most(const struct bid *bid)
 {
     int64_t spare = 0;
     for (size_t i = 0; i < bid->demand->set_count; i++)
@@ -37,4 +37,17 @@ struct plan plan_bid(const struct bid *bid)
             best.refusals = plan.refusals;
     }
     return best;
+}
+
+struct plan plan_bid(const struct bid *bid)
+{
+    struct plan plan = plan_most(bid);
+    if (plan.outcome != OUTCOME_DEFERRED || bid->is_claimant)
+        return plan;
+    /* Nothing is kept for it meanwhile, so a lesser flavor or fewer pods now are better. */
+    struct bid now = *bid;
+    now.may_evict = false;
+    now.now_or_never = true;
+    struct plan at_once = plan_most(&now);
+    return at_once.outcome == OUTCOME_ADMIT ? at_once : plan;
 }

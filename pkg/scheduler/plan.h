@@ -12,6 +12,7 @@ struct bid {
     const struct queue_item *place;
     bool is_claimant;
     bool may_evict;
+    bool now_or_never; /* it counts on no work to stop */
 };
 
 /* The layers in which the bid must fit once its victims have stopped. */
@@ -56,6 +57,8 @@ struct victims {
     size_t count;
     bool some_protected; /* it could have taken more, but for a minimum run time or the like */
 };
+
+#define GAVE_UP "it lost the quota each time it preempted, so it waits until some is freed"
 
 enum outcome {
     OUTCOME_REFUSED,

@@ -91,8 +91,7 @@ void plan_explain(const struct bid *bid, const struct plan *plan, struct buffer 
     if (plan->outcome == OUTCOME_SHORT && plan->victims.some_protected)
         buffer_add(out, "; workloads that hold it may not be preempted now");
     if (plan->gave_up)
-        buffer_add(out,
-                   "; it lost the quota each time it preempted, so it waits until some is freed");
+        buffer_add(out, "; " GAVE_UP);
     vector_sort(&blamed, compare_names);
     VECTOR_FOR_EACH (const char, name, &blamed)
         buffer_format(out, "; ClusterQueue %s is Frozen and lends nothing", name);

@@ -38,11 +38,22 @@ static bool only_reclaims(const struct bid *bid, const struct plan *plan)
     return plan->borrowing == 0;
 }
 
+/* A restart must not set a circle turning again. */
+static bool gave_up_before(const struct workload *workload)
+{
+    const struct condition *waiting =
+        workload->stored == NULL
+            ? NULL
+            : conditions_find(&workload->stored->status.conditions, CONDITION_QUOTA_RESERVED);
+    return waiting != NULL && strstr(waiting->message, GAVE_UP) != NULL;
+}
+
 static struct plan plan_for(struct workload *workload, struct bid *bid)
 {
     uint64_t era = cohort_root(bid->queue->node)->era;
     if (workload->preemption_era != era)
-        workload->preemptions = 0;
+        workload->preemptions =
+            workload->preemption_era == 0 && gave_up_before(workload) ? RECLAIMS_MAX : 0;
     workload->preemption_era = era;
     struct plan plan = plan_bid(bid);
     if (plan.outcome == OUTCOME_PREEMPT &&
@@ -151,6 +162,13 @@ static bool still_holds(const struct contender *contender)
     return fits;
 }
 
+/* reclaimWithinCohort: Any promises a queue its nominal quota, whoever else is waiting. */
+static bool outranks_kept(const struct round *round, const struct contender *contender)
+{
+    return round->last_resort && !round->progressed && contender->plan.borrowing == 0 &&
+           contender->bid.queue->object->preemption.reclaim == PREEMPT_ANY;
+}
+
 static void plan_around_kept(const struct round *round, struct contender *contender)
 {
     /* Kept quota looks like borrowing, which would make victims of work that borrows nothing. */
@@ -174,7 +192,7 @@ static void serve(struct round *round, struct contender *contender)
         keep_for(round, contender);
         return;
     }
-    if (!still_holds(contender)) {
+    if (!still_holds(contender) && !outranks_kept(round, contender)) {
         if (!round->last_resort || round->progressed) {
             round->skipped = true;
             return;
