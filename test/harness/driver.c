@@ -22,7 +22,7 @@ struct watch {
     enum watch_state state;
     size_t position;    /* in the history */
     struct vector page; /* read, and not yet delivered */
-    bool slow;
+    bool slow, stalled;
 };
 
 struct exchange {
@@ -75,6 +75,11 @@ void driver_free(struct driver *driver)
 void driver_set_faults(struct driver *driver, struct faults faults)
 {
     driver->faults = faults;
+}
+
+void driver_stall(struct driver *driver, enum kind_id kind, bool stalled)
+{
+    driver->watches[kind].stalled = stalled;
 }
 
 void driver_start(struct driver *driver, const struct settings *settings)
@@ -300,7 +305,8 @@ static unsigned weight_of(struct driver *driver, size_t choice)
         return ready ? 2 * SLOWNESS : 0;
     }
     const struct watch *watch = &driver->watches[choice];
-    if (watch->state == WATCH_FOLLOWING && next_change(driver, (enum kind_id)choice) == NULL)
+    if (watch->state == WATCH_FOLLOWING &&
+        (watch->stalled || next_change(driver, (enum kind_id)choice) == NULL))
         return 0;
     return watch->slow ? 1 : SLOWNESS;
 }

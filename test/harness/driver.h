@@ -30,6 +30,9 @@ struct driver *driver_new(struct apiserver *server, struct driver_options option
 void driver_free(struct driver *driver);
 void driver_set_faults(struct driver *driver, struct faults faults);
 
+/* A stalled watch delivers nothing until it is resumed, or the core is started anew. */
+void driver_stall(struct driver *driver, enum kind_id kind, bool stalled);
+
 /* Starts a new core, which borrows settings. */
 void driver_start(struct driver *driver, const struct settings *settings);
 /* As kill -9 does: a request in flight may have been carried out or not. */

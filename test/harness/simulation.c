@@ -52,6 +52,8 @@ static bool catch_up(struct simulation *simulation, struct error *error)
 {
     set_faults(simulation, false);
     simulation->edit_unseen = false;
+    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++)
+        driver_stall(simulation->driver, kind, false);
     if (!advance(simulation, QUIET_TIME, error))
         return false;
     oracle_caught_up(&simulation->oracle);
@@ -108,6 +110,15 @@ static bool edit_queues(struct simulation *simulation, struct error *error)
     return true;
 }
 
+static void stall_watch(struct simulation *simulation)
+{
+    static const enum kind_id kinds[] = {KIND_POD, KIND_POD,           KIND_POD,    KIND_WORKLOAD,
+                                         KIND_JOB, KIND_CLUSTER_QUEUE, KIND_COHORT, KIND_WORKLOAD};
+    enum kind_id kind = DICE_PICK(&simulation->world.dice, kinds);
+    world_note(&simulation->world, "- stall: %s", kind_get(kind)->name);
+    driver_stall(simulation->driver, kind, true);
+}
+
 static bool play_event(struct simulation *simulation, struct error *error)
 {
     struct world *world = &simulation->world;
@@ -124,6 +135,8 @@ static bool play_event(struct simulation *simulation, struct error *error)
         return edit_queues(simulation, error);
     else if (choice < 88 && simulation->plan->faults)
         restart(simulation);
+    else if (choice < 93 && simulation->plan->faults)
+        stall_watch(simulation);
     else if (choice < 97)
         return advance(simulation, dice_roll(&world->dice, 2000) * MILLISECOND, error);
     else

@@ -7,7 +7,7 @@
 struct simulation_plan {
     const char *configuration; /* YAML: fields of the Configuration */
     bool preemption;
-    bool faults; /* requests fail or are lost, watches expire, and the core is killed */
+    bool faults; /* requests fail or are lost, watches stall or expire, and the core is killed */
     unsigned events;
 };
 

@@ -214,3 +214,28 @@ steps:
 - patch: {queue: cold, quota: {default: {cpu: 1}, h100: {cpu: 1}}, then: {status: {state: Frozen}}}
 - create: {job: owns, queue: owner, cpu: 2, then: running}
 - expect: [{job: borrows, is: waiting}, {job: own, is: running}]
+---
+name: A search that stopped at a flavor where no victims will do goes on to one that fits
+objects:
+- {flavor: spare}
+- queue: q
+  cohort: all
+  quota: {default: {cpu: 1, memory: 0}, spare: {cpu: 1, memory: 1}}
+  reclaim: Any
+  fungibility: {whenCanPreempt: MayStopSearch}
+- {queue: guest, cohort: all, quota: {default: {cpu: 0, memory: 1}}}
+steps:
+- create:
+  - {job: borrows, queue: guest, then: running}
+  - {job: a, queue: q, requests: {cpu: 1, memory: 1}, then: running}
+---
+name: A queue gets its nominal quota back also while what is free is kept for a StrictFIFO head
+objects:
+- {queue: owner, cohort: all, cpu: 1, reclaim: Any}
+- {queue: patient, cohort: all, cpu: 2, strategy: StrictFIFO}
+- {queue: guest, cohort: all, cpu: 0}
+steps:
+- create:
+  - {job: borrows, queue: guest, cpu: 2, then: running}
+  - {job: head, queue: patient, cpu: 2, priority: high, then: waiting}
+  - {job: owns, queue: owner, then: running}

@@ -175,6 +175,17 @@ static bool scrape(void *context, struct buffer *page, struct error *error)
     return true;
 }
 
+static bool stall(void *context, const char *name, bool stalled, struct error *error)
+{
+    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
+        if (text_equal(kind_get(kind)->name, name)) {
+            driver_stall(((struct memory *)context)->driver, kind, stalled);
+            return true;
+        }
+    }
+    return error_set(error, "the core watches no such kind");
+}
+
 static void free_stage(void *context)
 {
     struct memory *memory = context;
@@ -203,6 +214,7 @@ bool stage_in_memory(struct stage *stage, const char *crds, bool verbose, struct
                             .wait = pass_time,
                             .settle = settle,
                             .scrape = scrape,
+                            .stall = stall,
                             .free = free_stage,
                             .patience = PATIENCE};
     return true;

@@ -143,6 +143,15 @@ static bool step_wait(struct play *play, const struct json *argument, struct err
            play->stage->wait(play->context, duration, error);
 }
 
+static bool step_watch(struct play *play, const struct json *argument, struct error *error)
+{
+    if (play->stage->stall == NULL)
+        return error_set(error, "this step needs \"only: memory\"");
+    return play->stage->react(play->context, error) &&
+           play->stage->stall(play->context, json_text(argument),
+                              text_equal(argument->key, "stall"), error);
+}
+
 static bool step_remember(struct play *play, const struct json *argument, struct error *error)
 {
     const struct json *object = NULL;
@@ -169,7 +178,8 @@ static const struct step {
     bool (*run)(struct play *play, const struct json *argument, struct error *error);
 } steps[] = {
     {"expect", step_expect},     {"manager", step_manager},     {"wait", step_wait},
-    {"remember", step_remember}, {"unchanged", step_unchanged},
+    {"remember", step_remember}, {"unchanged", step_unchanged}, {"stall", step_watch},
+    {"resume", step_watch},
 };
 
 static bool run_step(struct play *play, const struct json *step, struct failure *failure)

@@ -26,6 +26,8 @@ struct stage {
     /* Waits until the manager has nothing left to write, and then describes what was written. */
     bool (*settle)(void *context, struct json *writes, struct error *error);
     bool (*scrape)(void *context, struct buffer *metrics, struct error *error);
+    /* Holds back, or lets through again, the watch of a kind. NULL on the real stage. */
+    bool (*stall)(void *context, const char *kind, bool stalled, struct error *error);
     void (*free)(void *context);
 
     int64_t patience; /* how long an expectation may take to hold */
