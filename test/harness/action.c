@@ -6,7 +6,11 @@
 const struct json *action_send(struct actor *actor, enum method method, const char *path,
                                const struct json *body, struct error *error)
 {
-    struct reply reply = actor->api.send(actor->api.context, actor->arena, method, path, body);
+    /* So a misspelt field is an error. */
+    const char *query =
+        method == METHOD_POST || method == METHOD_PATCH ? "?fieldValidation=Strict" : "";
+    struct reply reply = actor->api.send(actor->api.context, actor->arena, method,
+                                         arena_format(actor->arena, "%s%s", path, query), body);
     if (api_succeeded(reply))
         return reply.body;
     actor->refusal = reply.status;

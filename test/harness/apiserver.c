@@ -135,7 +135,8 @@ static bool admit(const struct call *call, struct json *object, struct error *er
     if (!builtin_check_metadata(metadata, error))
         return false;
     if (type_get(call->type)->custom)
-        return schema_apply(call->server->schemas->of[call->type], object, error) &&
+        return schema_apply(call->server->schemas->of[call->type], object,
+                            text_equal(parameter(call, "fieldValidation"), "Strict"), error) &&
                (call->type != TYPE_WORKLOAD || builtin_check_workload(object, call->stored, error));
     return builtin_apply(call->type, object, call->stored, error);
 }

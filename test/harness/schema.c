@@ -54,7 +54,8 @@ static bool check_bounds(const struct json *schema, int64_t amount, const char *
     return true;
 }
 
-static bool apply_value(const struct json *schema, struct json *value, struct error *error);
+static bool apply_value(const struct json *schema, struct json *value, bool strict,
+                        struct error *error);
 
 static bool same_list_keys(const struct json *keys, const struct json *a, const struct json *b)
 {
@@ -64,12 +65,13 @@ static bool same_list_keys(const struct json *keys, const struct json *a, const 
     return keys != NULL;
 }
 
-static bool apply_array(const struct json *schema, struct json *array, struct error *error)
+static bool apply_array(const struct json *schema, struct json *array, bool strict,
+                        struct error *error)
 {
     const struct json *keys = json_get(schema, "x-kubernetes-list-map-keys");
     size_t index = 0;
     for (struct json *item = array->first; item != NULL; item = item->next, index++) {
-        if (!apply_value(json_get(schema, "items"), item, error))
+        if (!apply_value(json_get(schema, "items"), item, strict, error))
             return error_prefix(error, "[%zu]", index);
         for (const struct json *other = array->first; other != item; other = other->next)
             if (same_list_keys(keys, item, other))
@@ -78,7 +80,8 @@ static bool apply_array(const struct json *schema, struct json *array, struct er
     return check_bounds(schema, array->length, "minItems", "maxItems", error);
 }
 
-static bool apply_object(const struct json *schema, struct json *object, struct error *error)
+static bool apply_object(const struct json *schema, struct json *object, bool strict,
+                         struct error *error)
 {
     const struct json *properties = json_get(schema, "properties");
     bool keeps_unknown = json_bool(json_get(schema, "x-kubernetes-preserve-unknown-fields"), false);
@@ -90,9 +93,11 @@ static bool apply_object(const struct json *schema, struct json *object, struct 
         const struct json *rule = json_get(properties, member->key);
         if (rule == NULL)
             rule = json_get(schema, "additionalProperties");
+        if (rule == NULL && !keeps_unknown && strict)
+            return error_set(error, ".%s: unknown field", member->key);
         if (rule == NULL ? !keeps_unknown : member->type == JSON_NULL)
             json_remove(object, member->key);
-        else if (rule != NULL && !apply_value(rule, member, error))
+        else if (rule != NULL && !apply_value(rule, member, strict, error))
             return error_prefix(error, ".%s", member->key);
     }
     JSON_FOR_EACH (key, json_get(schema, "required"))
@@ -101,16 +106,17 @@ static bool apply_object(const struct json *schema, struct json *object, struct 
     return check_bounds(schema, object->length, "minProperties", "maxProperties", error);
 }
 
-static bool apply_value(const struct json *schema, struct json *value, struct error *error)
+static bool apply_value(const struct json *schema, struct json *value, bool strict,
+                        struct error *error)
 {
     if (!has_type(value, tree_text(schema, "type")))
         return error_set(error, ": must be of type %s", tree_text(schema, "type"));
     const struct json *choices = json_get(schema, "enum");
     switch (value->type) {
     case JSON_OBJECT:
-        return apply_object(schema, value, error);
+        return apply_object(schema, value, strict, error);
     case JSON_ARRAY:
-        return apply_array(schema, value, error);
+        return apply_array(schema, value, strict, error);
     case JSON_NUMBER:
         return check_bounds(schema, json_int(value, 0), "minimum", "maximum", error);
     case JSON_STRING:
@@ -122,12 +128,12 @@ static bool apply_value(const struct json *schema, struct json *value, struct er
     }
 }
 
-bool schema_apply(const struct json *schema, struct json *object, struct error *error)
+bool schema_apply(const struct json *schema, struct json *object, bool strict, struct error *error)
 {
     /* An object's own metadata is outside its schema. */
     const struct json *metadata = json_get(object, "metadata");
     json_remove(object, "metadata");
-    bool ok = apply_object(schema, object, error);
+    bool ok = apply_object(schema, object, strict, error);
     json_put(object, "metadata", metadata);
     return ok;
 }

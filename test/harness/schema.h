@@ -10,6 +10,6 @@ struct schemas {
 
 /* Fills a zeroed struct from a folder's CRDs. The caller releases the arena, also on failure. */
 bool schemas_load(struct schemas *schemas, const char *folder, struct error *error);
-/* Prunes, defaults and validates an object in place. */
-bool schema_apply(const struct json *schema, struct json *object, struct error *error);
+/* Prunes, defaults and validates an object in place. If strict, it fails instead of pruning. */
+bool schema_apply(const struct json *schema, struct json *object, bool strict, struct error *error);
 #endif

@@ -89,10 +89,10 @@ static bool condition_matches(const struct json *wanted, const struct json *cond
     if (wanted->type == JSON_NULL)
         return !text_equal(tree_text(condition, "status"), "True");
     const struct json *status = wanted->type == JSON_ARRAY ? wanted->first : wanted;
-    const struct json *reason = wanted->type == JSON_ARRAY ? status->next : NULL;
     if (!json_is(status, JSON_BOOL) ||
         !text_equal(tree_text(condition, "status"), json_bool(status, false) ? "True" : "False"))
         return false;
+    const struct json *reason = status == wanted ? NULL : status->next;
     return reason == NULL ||
            ((reason->type == JSON_NULL || json_equal(reason, json_get(condition, "reason"))) &&
             match_parts(reason->next, tree_text(condition, "message")));
@@ -292,6 +292,8 @@ static bool validate_members(const struct json *first, struct error *error)
         if (member->key == NULL || find_check(member->key) == NULL)
             return error_set(error, "unknown key \"%s\" in an expectation",
                              member->key == NULL ? "" : member->key);
+        if (json_is(member, JSON_ARRAY) && member->first == NULL)
+            return error_set(error, "%s: an empty list asks for nothing", member->key);
         bool wants_mapping = find_check(member->key)->holds == check_conditions ||
                              find_check(member->key)->holds == check_amounts ||
                              find_check(member->key)->holds == check_workload;

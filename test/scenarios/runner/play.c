@@ -185,7 +185,8 @@ static const struct step {
 static bool run_step(struct play *play, const struct json *step, struct failure *failure)
 {
     failure->step = step;
-    if (!json_is(step, JSON_OBJECT) || step->length != 1 || step->first->type == JSON_NULL)
+    if (!json_is(step, JSON_OBJECT) || step->length != 1 || step->first->type == JSON_NULL ||
+        (json_is(step->first, JSON_ARRAY) && step->first->length == 0))
         return error_set(&failure->error, "a step is a mapping with one key and its value");
     const struct json *argument = step->first;
     for (size_t i = 0; i < ARRAY_LENGTH(steps); i++)

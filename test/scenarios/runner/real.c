@@ -35,17 +35,13 @@ static struct reply send_request(void *context, struct arena *arena, enum method
 {
     struct real *real = context;
     struct pending_reply pending = {.arena = arena};
-    bool writes_fields = method == METHOD_POST || method == METHOD_PATCH;
-    kube_call(
-        real->kube,
-        &(struct kube_request){
-            .method = method_name(method),
-            /* So a misspelt field in a scenario is an error. */
-            .path = writes_fields ? arena_format(arena, "%s?fieldValidation=Strict", path) : path,
-            .resource = "scenario",
-            .body = body == NULL ? NULL : tree_show(arena, body),
-            .done = keep_reply,
-            .context = &pending});
+    kube_call(real->kube,
+              &(struct kube_request){.method = method_name(method),
+                                     .path = path,
+                                     .resource = "scenario",
+                                     .body = body == NULL ? NULL : tree_show(arena, body),
+                                     .done = keep_reply,
+                                     .context = &pending});
     while (!pending.arrived)
         ev_run(kube_loop(real->kube), EVRUN_ONCE);
     return pending.reply;
