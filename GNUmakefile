@@ -73,12 +73,9 @@ sandbox-down: ## Stop the sandbox and delete its state
 	@hack/sandbox.sh down $(BUILD)/sandbox
 
 test: tools ## Run unit, scenarios, hack, crds, process and scenarios-real, under ASan and UBSan
-	@$(MAKE) unit
-	@$(MAKE) scenarios
-	@$(MAKE) hack
-	@$(MAKE) crds
-	@$(MAKE) process
-	@$(MAKE) scenarios-real
+	@failed=; for part in unit scenarios hack crds process scenarios-real; do \
+		echo "== $$part"; $(MAKE) --keep-going $$part || failed="$$failed $$part"; \
+	done; test -z "$$failed" || { echo "failed:$$failed" >&2; exit 1; }
 
 unit: $(UNIT_TESTS:%=%.run) ## Run the unit and property tests; T=base runs only test/base
 	@test -n '$^' || { echo 'test/$(T) has no unit tests' >&2; exit 1; }
