@@ -5,7 +5,9 @@
 
 #define PAGE_SIZE 500
 #define LIST_PATIENCE (70 * SECOND)
-#define SHORTEST_WATCH_SECONDS 300
+#define LONG_WATCH_SECONDS 300
+/* The server sends a bookmark 2 s before a watch is due to end, so this asks for one soon. */
+#define SHORT_WATCH_SECONDS 3
 /* The server sends a bookmark every minute. */
 #define WATCH_PATIENCE (90 * SECOND)
 /* A watch that ends sooner counts as a failure. */
@@ -187,17 +189,19 @@ static void end_watch(void *context, const struct reply *reply)
     struct reflector *reflector = context;
     struct ev_loop *loop = kube_loop(reflector->kube);
     reflector->call = NULL;
-    if (ev_is_active(&reflector->steady) && reflector->trouble.failures >= 2 &&
-        reply->body == NULL) {
+    bool brief = ev_is_active(&reflector->steady);
+    if (brief && reflector->trouble.failures >= 2 && reply->body == NULL) {
         struct error message;
         error_set(&message, "each watch of %s ends as soon as it starts: %s",
                   reflector->options.resource, reply->failure ? reply->failure : "it is closed");
         trouble_say(kube_logger(reflector->kube), &reflector->trouble, message.message);
     }
     ev_timer_stop(loop, &reflector->steady);
-    int64_t wait = kube_succeeded(reply)
-                       ? trouble_wait(&reflector->trouble, 0)
-                       : note_failure(reflector, &reflector->trouble, "watch", reply);
+    int64_t wait = 0;
+    if (!kube_succeeded(reply))
+        wait = note_failure(reflector, &reflector->trouble, "watch", reply);
+    else if (brief)
+        wait = trouble_wait(&reflector->trouble, 0);
     const char *fault = reply->status == 410 ? "expired" : "error";
     metrics_record_watch_restart(kube_metrics(reflector->kube), reflector->options.resource,
                                  kube_succeeded(reply) ? "closed" : fault);
@@ -247,13 +251,21 @@ static void on_watch_opened(void *context)
     timer_arm(kube_loop(reflector->kube), &reflector->steady, STEADY_WATCH);
 }
 
+/* A census of many pages takes seconds, and a bookmark can end it early. */
+static bool wants_bookmark(const struct reflector *reflector)
+{
+    return reflector->census.call != NULL && reflector->count > PAGE_SIZE;
+}
+
 static void watch(struct reflector *reflector)
 {
+    int64_t seconds = wants_bookmark(reflector)
+                          ? SHORT_WATCH_SECONDS
+                          : LONG_WATCH_SECONDS + system_random(LONG_WATCH_SECONDS);
     struct buffer path = {0};
     buffer_format(&path,
                   "%s?watch=1&allowWatchBookmarks=true&resourceVersion=%ju&timeoutSeconds=%jd",
-                  reflector->options.path, (uintmax_t)reflector->revision,
-                  (intmax_t)(SHORTEST_WATCH_SECONDS + system_random(SHORTEST_WATCH_SECONDS)));
+                  reflector->options.path, (uintmax_t)reflector->revision, (intmax_t)seconds);
     reflector->call = ask(reflector, &path,
                           &(struct kube_request){.mode = JSON_STREAM_WATCH,
                                                  .patience = WATCH_PATIENCE,
@@ -346,9 +358,10 @@ void reflector_catch_up(struct reflector *reflector)
 {
     reflector->catching_up = true;
     forget_census(reflector);
-    if (reflector->listed) {
+    if (reflector->listed)
         ask_for_census(reflector, NULL);
-    } else if (reflector->call != NULL) { /* A list that began earlier proves nothing. */
+    /* A list that began earlier proves nothing, and a long watch gives no early bookmark. */
+    if (reflector->call != NULL && (!reflector->listed || wants_bookmark(reflector))) {
         kube_cancel(reflector->call);
         reflector->call = NULL;
         timer_arm(kube_loop(reflector->kube), &reflector->retry, 0);

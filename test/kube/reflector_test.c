@@ -204,6 +204,30 @@ START_TEST(catching_up_waits_for_exactly_the_changes_that_were_stored)
 }
 END_TEST
 
+START_TEST(a_large_collection_catches_up_by_an_early_bookmark)
+{
+    struct rig rig;
+    int watch = start_watching(&rig);
+    for (int i = 0; i < 500; i++)
+        peer_send(watch, EVENT("ADDED", THING("", 11)));
+    peer_send(watch, EVENT("ADDED", THING("z", 12)));
+    RUN_UNTIL(strchr(rig.heard.data, 'z') != NULL);
+    buffer_clear(&rig.heard);
+    reflector_catch_up(rig.reflector);
+    for (int i = 0; i < 3; i++) {
+        int connection = peer_take(&rig.peer);
+        if (text_has_prefix(rig.peer.request.data, LIST))
+            peer_answer(connection, "200 OK", PAGE(30, "more", THING("a", 3)));
+        else if (text_has_prefix(rig.peer.request.data, WATCH_FROM(12) "timeoutSeconds=3&"))
+            watch = connection;
+    }
+    peer_answer(watch, "200 OK", EVENT("BOOKMARK", THING("", 30)));
+    peer_expect(&rig.peer, WATCH_FROM(30));
+    ck_assert_ptr_null(strstr(rig.peer.request.data, "timeoutSeconds=3&"));
+    finish(&rig, "!");
+}
+END_TEST
+
 START_TEST(a_list_that_began_earlier_does_not_count_as_catching_up)
 {
     struct rig rig;
@@ -227,6 +251,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, retry_after_is_honoured);
     UNIT_ADD_TABLE(tcase, a_fault_is_said_once_and_retried, fault_cases);
     UNIT_ADD_TABLE(tcase, catching_up_waits_for_exactly_the_changes_that_were_stored, census_cases);
+    tcase_add_test(tcase, a_large_collection_catches_up_by_an_early_bookmark);
     tcase_add_test(tcase, a_list_that_began_earlier_does_not_count_as_catching_up);
     return suite;
 }
