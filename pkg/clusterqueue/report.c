@@ -43,11 +43,33 @@ static double share_of(const struct cluster_queues *all, const struct cohort_nod
     return all->core->settings->fair_sharing ? share_weighted(cohort_share(node, LAYER_NOW)) : -1;
 }
 
+/* Resources that only a tenant names are left out, or each would add a series. */
+static struct resource_list pending_requests(struct arena *arena, const struct cluster_queue *queue)
+{
+    struct resource_list total = {0};
+    VECTOR_FOR_EACH (const struct cell, cell, &queue->node->cells) {
+        if (cell->declared)
+            resource_list_slot(arena, &total, cell->resource);
+    }
+    MAP_FOR_EACH (const struct queue_class, class, &queue->line.classes) {
+        for (size_t i = 0; i < class->demand.set_count * total.count; i++) {
+            const struct demand_set *set = &class->demand.sets[i / total.count];
+            struct resource_amount *sum = &total.items[i % total.count];
+            const struct resource_amount *request = resource_list_find(&set->request, sum->name);
+            if (request != NULL)
+                sum->amount += quantity_times(request->amount,
+                                              set->count * (int64_t) class->items.nodes.count);
+        }
+    }
+    return total;
+}
+
 static void report_cluster_queue(struct reporting *reporting, const struct cluster_queue *queue)
 {
     const struct cohort_node *parent = queue->node->parent;
     struct cluster_queue_report report = {
         .usage = {.name = queue->node->name, .counts = cluster_queue_counts(queue)},
+        .pending = pending_requests(&reporting->arena, queue),
         .cohort = parent == NULL ? "" : parent->name,
         .root_cohort = parent == NULL ? "" : cohort_root(queue->node)->name,
         .state = queue_state_name(queue->state),

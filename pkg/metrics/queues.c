@@ -68,6 +68,11 @@ static void sample_resources(struct metrics_scrape *scrape, struct label_values 
         metrics_sample(scrape, METRIC_RESOURCE_RESERVATION, &labels, quota->reserved);
         metrics_sample(scrape, METRIC_RESOURCE_USAGE, &labels, quota->admitted);
     }
+    for (size_t i = 0; i < queue->pending.count; i++) {
+        labels.of[LABEL_RESOURCE] = queue->pending.items[i].name;
+        metrics_sample(scrape, METRIC_RESOURCE_PENDING, &labels,
+                       quantity_to_double(queue->pending.items[i].amount));
+    }
     double share = queue->weighted_share;
     if (share >= 0)
         metrics_sample(scrape, METRIC_WEIGHTED_SHARE, &labels, isinf(share) ? NAN : share);

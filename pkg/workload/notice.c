@@ -106,6 +106,18 @@ static void notice_eviction(struct change *change)
     }
 }
 
+static void notice_release(struct change *change)
+{
+    const struct condition *evicted =
+        conditions_true(&change->new->status.conditions, CONDITION_EVICTED);
+    if (evicted == NULL || change->old->status.admission == NULL ||
+        change->new->status.admission != NULL)
+        return;
+    change->occurrence.cluster_queue = change->old->status.admission->cluster_queue;
+    change->occurrence.reason = evicted->reason;
+    tell(change, OCCURRENCE_RELEASED, time_since(change, change->new, CONDITION_EVICTED));
+}
+
 void notice_change(struct workload *workload, const struct workload_object *old,
                    const struct workload_object *new)
 {
@@ -130,4 +142,5 @@ void notice_change(struct workload *workload, const struct workload_object *old,
     if (became_true(&change, CONDITION_FINISHED) != NULL && change.occurrence.cluster_queue != NULL)
         tell(&change, OCCURRENCE_FINISHED, -1);
     notice_eviction(&change);
+    notice_release(&change);
 }

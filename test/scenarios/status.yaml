@@ -69,10 +69,12 @@ steps:
   - {metric: kueue_cluster_queue_status, labels: {cluster_queue: q, status: active}, value: 1}
   - {metric: kueue_cluster_queue_nominal_quota, labels: &cpu {cohort: all, flavor: default, resource: cpu}, value: 2}
   - {metric: kueue_cluster_queue_resource_usage, labels: *cpu, value: 2}
+  - {metric: kueue_cluster_queue_resource_pending, labels: {cluster_queue: q, resource: cpu}, value: 1}
 - patch: {queue: q, stop: HoldAndDrain}
 - expect:
   - {metric: kueue_evicted_workloads_total, labels: {cluster_queue: q, reason: ClusterQueueStopped}, value: 1}
   - {metric: kueue_cluster_queue_resource_usage, labels: *cpu, value: 0}
+  - {metric: kueue_workload_eviction_latency_seconds_count, labels: {reason: ClusterQueueStopped}, value: 1}
 - delete: {queue: q}
 - expect:
   - {metric: kueue_pending_workloads, labels: {cluster_queue: q}, absent: true}

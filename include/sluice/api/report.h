@@ -1,7 +1,7 @@
 /* What the core tells those who only read it: things that happened, and the state as it is. */
 #ifndef SLUICE_API_REPORT_H
 #define SLUICE_API_REPORT_H
-#include "sluice/base.h"
+#include "sluice/api/quantity.h"
 
 enum occurrence_type {
     OCCURRENCE_ADMISSION_ATTEMPT, /* reason: "success" or "inadmissible"; names no queue */
@@ -9,6 +9,7 @@ enum occurrence_type {
     OCCURRENCE_ADMITTED,          /* wait: since it was queued; stage_wait: for checks, or -1 */
     OCCURRENCE_PODS_READY,        /* wait: since it was queued; stage_wait: since admission */
     OCCURRENCE_EVICTED,   /* reason, cause, first; stage_wait: since its pods were ready, or -1 */
+    OCCURRENCE_RELEASED,  /* after an eviction; reason; stage_wait: since the eviction */
     OCCURRENCE_PREEMPTED, /* reason; cluster_queue is the preemptor's */
     OCCURRENCE_FINISHED,
     OCCURRENCE_CLUSTER_QUEUE_DELETED,
@@ -54,6 +55,7 @@ struct usage_report {
 
 struct cluster_queue_report {
     struct usage_report usage;
+    struct resource_list pending; /* what those in line request, of each resource that it covers */
     const char *cohort, *root_cohort;
     const char *state;  /* "Active", "Suspended" or "Frozen" */
     const char *reason; /* of the Active condition */
