@@ -1,6 +1,8 @@
 /* Object metadata, the table of decoders, and the small kinds. */
 #include "decode.h"
 
+#include <stdio.h>
+
 /* An object that is wrong throughout is not worth more memory than this. */
 #define PROBLEMS_MAX 64
 
@@ -82,12 +84,12 @@ const struct json *decode_controller(const struct json *json)
     return NULL;
 }
 
-static void decode_amounts(struct object *object, const struct json *json, const char *path,
-                           struct resource_list *list)
+static void decode_amounts(struct object *object, const struct json *json, const char *parent_path,
+                           const char *path, struct resource_list *list)
 {
     struct error error;
     if (!resource_list_decode(&object->arena, json_at(json, path), list, &error))
-        problem_invalid(object, "%s: %s", path, error.message);
+        problem_invalid(object, "%s%s: %s", parent_path, path, error.message);
 }
 
 static void decode_namespace(struct decoder *decoder, struct object *object,
@@ -112,16 +114,19 @@ static void decode_limit_range(struct decoder *decoder, struct object *object,
     struct limit_range_object *range = (struct limit_range_object *)object;
     const struct json *limits = json_at(json, "spec.limits");
     range->rules = ARENA_NEW(&object->arena, struct limit_rule, json_count(limits));
+    size_t index = 0;
     JSON_FOR_EACH (item, limits) {
+        char path[40];
+        (void)snprintf(path, sizeof(path), "spec.limits[%zu].", index++);
         const char *type = json_text(json_get(item, "type"));
         if (!text_equal(type, "Container") && !text_equal(type, "Pod"))
             continue;
         struct limit_rule *rule = &range->rules[range->rule_count++];
         rule->whole_pod = text_equal(type, "Pod");
-        decode_amounts(object, item, "defaultRequest", &rule->default_request);
-        decode_amounts(object, item, "default", &rule->default_limit);
-        decode_amounts(object, item, "min", &rule->min);
-        decode_amounts(object, item, "max", &rule->max);
+        decode_amounts(object, item, path, "defaultRequest", &rule->default_request);
+        decode_amounts(object, item, path, "default", &rule->default_limit);
+        decode_amounts(object, item, path, "min", &rule->min);
+        decode_amounts(object, item, path, "max", &rule->max);
     }
 }
 
@@ -129,7 +134,7 @@ static void decode_runtime_class(struct decoder *decoder, struct object *object,
                                  const struct json *json)
 {
     (void)decoder;
-    decode_amounts(object, json, "overhead.podFixed",
+    decode_amounts(object, json, "", "overhead.podFixed",
                    &((struct runtime_class_object *)object)->overhead);
 }
 

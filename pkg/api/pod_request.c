@@ -1,7 +1,7 @@
 /* The one computation of what a pod requests, and of the quota that takes. */
 #include "sluice/api/pod.h"
 
-enum blend { BLEND_ADD, BLEND_MAX, BLEND_FILL, BLEND_REPLACE };
+enum blend { BLEND_ADD, BLEND_MAX, BLEND_FILL };
 
 static void blend(struct arena *arena, struct resource_list *into, const struct resource_list *from,
                   enum blend how)
@@ -14,7 +14,7 @@ static void blend(struct arena *arena, struct resource_list *into, const struct 
             *slot += amount;
         else if (how == BLEND_MAX)
             *slot = MAX_OF(*slot, amount);
-        else if (how == BLEND_REPLACE || into->count > before)
+        else if (into->count > before)
             *slot = amount;
     }
 }
@@ -93,6 +93,44 @@ static bool sum_containers(struct arena *arena, const struct pod_shape *shape,
     return true;
 }
 
+static bool some_container_names(const struct pod_shape *shape, const char *resource)
+{
+    for (size_t i = 0; i < shape->container_count; i++) {
+        if (resource_list_find(&shape->containers[i].requests, resource) != NULL ||
+            resource_list_find(&shape->containers[i].limits, resource) != NULL)
+            return true;
+    }
+    return false;
+}
+
+static bool is_huge_pages(const char *resource)
+{
+    return text_has_prefix(resource, "hugepages-");
+}
+
+/* Kubernetes passes over any other resource that is given for the whole pod. */
+static void set_pod_level(struct arena *arena, struct resource_list *requests,
+                          const struct resource_amount *given)
+{
+    if (text_equal(given->name, "cpu") || text_equal(given->name, "memory") ||
+        is_huge_pages(given->name))
+        *resource_list_slot(arena, requests, given->name) = given->amount;
+}
+
+/* What a container gets from a LimitRange comes too late to keep a limit from standing in. */
+static void apply_pod_level(struct arena *arena, const struct pod_shape *shape,
+                            struct resource_list *requests)
+{
+    const struct container *pod = &shape->whole_pod;
+    for (size_t i = 0; i < pod->limits.count; i++) {
+        const struct resource_amount *limit = &pod->limits.items[i];
+        if (is_huge_pages(limit->name) || !some_container_names(shape, limit->name))
+            set_pod_level(arena, requests, limit);
+    }
+    for (size_t i = 0; i < pod->requests.count; i++)
+        set_pod_level(arena, requests, &pod->requests.items[i]);
+}
+
 static bool is_excluded(const struct settings *settings, const char *name)
 {
     for (size_t i = 0; i < settings->excluded_resource_prefix_count; i++) {
@@ -142,8 +180,7 @@ bool pod_request(struct arena *arena, const struct pod_shape *shape,
     struct container pod = {.limits = shape->whole_pod.limits};
     if (!sum_containers(arena, shape, surroundings, &pod.requests, error))
         return false;
-    blend(arena, &pod.requests, &shape->whole_pod.requests, BLEND_REPLACE);
-    blend(arena, &pod.requests, &shape->whole_pod.limits, BLEND_FILL);
+    apply_pod_level(arena, shape, &pod.requests);
     if (!check_limits(&pod, true, surroundings, error))
         return false;
     blend(arena, &pod.requests,

@@ -5,27 +5,42 @@ static const char *const spec_fields[] = {
     "resources",    "overhead",    "runtimeClassName",      "priorityClassName",
     "nodeSelector", "tolerations", "affinity.nodeAffinity", "resourceClaims"};
 
-static void write_container_keys(struct buffer *key, const struct json *containers)
+static void write_containers(struct buffer *key, const struct json *containers)
 {
-    buffer_add(key, json_is(containers, JSON_ARRAY) ? "[" : containers == NULL ? "-" : "?");
-    JSON_FOR_EACH (container, containers) {
-        json_write_sorted(key, json_get(container, "resources"));
-        json_write(key, json_get(container, "restartPolicy"));
+    if (!json_is(containers, JSON_ARRAY)) {
+        buffer_add(key, containers == NULL ? "null" : "0");
+        return;
     }
+    buffer_add(key, "[");
+    JSON_FOR_EACH (container, containers) {
+        buffer_add(key, "{\"resources\":");
+        json_write_sorted(key, json_get(container, "resources"));
+        buffer_add(key, ",\"restartPolicy\":");
+        json_write_sorted(key, json_get(container, "restartPolicy"));
+        buffer_add(key, container->next == NULL ? "}" : "},");
+    }
+    buffer_add(key, "]");
 }
 
-/* Covers every field that decode_spec reads. */
+/*
+ * The fields that matter, as canonical JSON. A shape is decoded from this and nothing else, so it
+ * is the same whichever of the specs that share it came first.
+ */
 static void write_key(struct buffer *key, const struct json *spec)
 {
     buffer_clear(key);
-    write_container_keys(key, json_get(spec, "initContainers"));
-    write_container_keys(key, json_get(spec, "containers"));
+    buffer_add(key, "{\"initContainers\":");
+    write_containers(key, json_get(spec, "initContainers"));
+    buffer_add(key, ",\"containers\":");
+    write_containers(key, json_get(spec, "containers"));
     for (size_t i = 0; i < ARRAY_LENGTH(spec_fields); i++) {
         const struct json *value = json_at(spec, spec_fields[i]);
-        buffer_add(key, ";");
-        if (value != NULL)
+        if (value != NULL) {
+            buffer_format(key, ",\"%s\":", spec_fields[i]);
             json_write_sorted(key, value);
+        }
     }
+    buffer_add(key, "}");
 }
 
 static bool decode_amounts(struct arena *arena, const struct json *json, struct resource_list *list,
@@ -89,7 +104,7 @@ static bool decode_spec(struct pod_shape *shape, const struct json *spec, struct
     if (selector != NULL &&
         (selector->type != JSON_OBJECT || shape->nodes.selector.count != json_count(selector)))
         return error_set(error, "nodeSelector: must map label keys to strings");
-    if (!node_affinity_decode(arena, json_at(spec, "affinity.nodeAffinity"), &shape->nodes, error))
+    if (!node_affinity_decode(arena, json_get(spec, "affinity.nodeAffinity"), &shape->nodes, error))
         return error_prefix(error, "affinity.nodeAffinity");
 
     size_t count =
@@ -118,8 +133,11 @@ struct pod_shape *pod_shape_decode(struct pod_shapes *pool, const struct json *p
         shape->id = ++pool->made;
         shape->key = arena_text(&shape->arena, buffer_text(&pool->key));
         struct error error;
-        if (!decode_spec(shape, pod_spec, &error))
+        struct arena scratch = {0};
+        const struct json *spec = json_parse(&scratch, shape->key, pool->key.length, &error);
+        if (spec == NULL || !decode_spec(shape, spec, &error))
             shape->problem = arena_text(&shape->arena, error.message);
+        arena_release(&scratch);
         map_put(&pool->by_key, shape->key, shape);
     }
     return pod_shape_retain(shape);

@@ -69,6 +69,7 @@ static void decode_check_rules(struct cluster_queue_object *queue, const struct 
 {
     const struct json *rules = json_at(json, "spec.admissionChecksStrategy.admissionChecks");
     queue->checks = ARENA_NEW(&queue->meta.arena, struct check_rule, json_count(rules));
+    size_t index = 0;
     JSON_FOR_EACH (item, rules) {
         struct check_rule *rule = &queue->checks[queue->check_count];
         rule->name = decode_text(&queue->meta, item, "name");
@@ -77,9 +78,10 @@ static void decode_check_rules(struct cluster_queue_object *queue, const struct 
         if (rule->name == NULL)
             problem_invalid(&queue->meta,
                             "spec.admissionChecksStrategy.admissionChecks[%zu].name: is required",
-                            queue->check_count);
+                            index);
         else
             queue->check_count++;
+        index++;
     }
 }
 

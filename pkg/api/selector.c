@@ -179,6 +179,8 @@ static bool decode_requirement(struct arena *arena, const struct json *json, boo
     JSON_FOR_EACH (value, values) {
         if (value->type != JSON_STRING)
             return error_set(error, "values: must be strings");
+        if (!for_nodes && !label_value_is_valid(value->text))
+            return error_set(error, "values: \"%s\" is not a valid label value", value->text);
         requirement->values[requirement->value_count++] = arena_text(arena, value->text);
     }
     return check_values(requirement, error);

@@ -66,6 +66,13 @@ static const char *test_of(const struct toleration *toleration)
     return text_is_empty(toleration->test) ? "Equal" : toleration->test;
 }
 
+/* Kubernetes compares only numbers without a plus sign or leading zeros. */
+static bool read_number(const char *text, int64_t *number)
+{
+    bool padded = text[*text == '-'] == '0' && text[1] != '\0';
+    return *text != '+' && !padded && text_to_int64(text, number);
+}
+
 static bool tolerates(const struct toleration *toleration, const struct taint *taint)
 {
     if ((!text_is_empty(toleration->effect) && !text_equal(toleration->effect, taint->effect)) ||
@@ -76,10 +83,11 @@ static bool tolerates(const struct toleration *toleration, const struct taint *t
         return text_equal(toleration->value, taint->value);
     int64_t bound;
     int64_t number;
-    if (text_to_int64(toleration->value, &bound) && text_to_int64(taint->value, &number))
-        return (text_equal(test, "Gt") && number > bound) ||
-               (text_equal(test, "Lt") && number < bound);
-    return text_equal(test, "Exists");
+    if (text_equal(test, "Exists"))
+        return true;
+    return read_number(toleration->value, &bound) && read_number(taint->value, &number) &&
+           ((text_equal(test, "Gt") && number > bound) ||
+            (text_equal(test, "Lt") && number < bound));
 }
 
 bool tolerations_cover(const struct tolerations *tolerations, const struct taint *taint)
