@@ -150,7 +150,10 @@ void cache_list_item(struct cache *cache, enum kind_id kind, const struct json *
     struct shelf *shelf = &cache->shelves[kind];
     struct object *old = find_named_in(cache, kind, json);
     uint64_t version = object_version_of(json);
-    if (old != NULL && (old->resource_version == version || is_ahead_of_list(shelf, old, version)))
+    /* A restored cluster hands out its versions a second time, perhaps to another object. */
+    bool known = old != NULL && old->resource_version == version &&
+                 text_equal(old->uid, json_text(json_at(json, "metadata.uid")));
+    if (known || (old != NULL && is_ahead_of_list(shelf, old, version)))
         old->list_number = shelf->list_number;
     else
         store(cache, kind, old, json, false, true);

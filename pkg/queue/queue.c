@@ -155,7 +155,7 @@ void queue_park(struct queue_item *head, const char *reason, const char *message
     struct queue *queue = class->queue;
     heap_remove(&queue->active, &class->active, class_before);
     list_append(&queue->parked, &class->parked);
-    queue->blocker = NULL;
+    queue_unblock(queue);
     if (set_reason(class, reason, message))
         agenda_wake_at(queue->agenda, &class->announcement,
                        class->announced_at +

@@ -1,0 +1,177 @@
+/* Which version of an object the cache keeps, in whatever order lists, events and replies come. */
+#include "harness/tree.h"
+#include "sluice/cache.h"
+#include "support/unit.h"
+
+/*
+ * An object is written as its name, its UID and its version: "ax5". In a script, +ax5 and -ax5 are
+ * watch events, =ax5 is a reply, [ begins a list, ax5 is an item, and ]5 ends it at a version.
+ * The handler's calls are written +ax5, ~ax5 and -ax5.
+ */
+static const struct script_case {
+    const char *name, *script, *want;
+} script_cases[] = {
+    {"added, changed and deleted", "[ ]1 +ax2 +ax3 -ax4", "+ax2 ~ax3 -ax3"},
+    {"versions compare as numbers", "[ ax9 ]9 +ax10", "+ax9 ~ax10"},
+    {"a reply ahead of the watch", "[ ax1 ]1 =ax4 +ax3 +ax4 +ax5", "+ax1 ~ax4 ~ax5"},
+    {"a reply behind the watch", "[ ax1 ]1 +ax4 =ax3", "+ax1 ~ax4"},
+    {"a reply that keeps its version may still differ", "[ ax1 ]1 =ax1", "+ax1 ~ax1"},
+    {"a late reply revives nothing that was deleted", "[ ]1 +ax2 -ax3 =ax2", "+ax2 -ax2"},
+    {"nor what a list has dropped", "[ ax1 ]1 [ ]5 =ax3", "+ax1 -ax1"},
+    {"a name is reused", "[ ax1 ]1 -ax2 +az3 =ax1", "+ax1 -ax1 +az3"},
+    {"a reply shows the reuse first", "[ ax1 ]1 =az4 +ax2 -ax3 +az4", "+ax1 -ax1 +az4"},
+    {"a list shows the reuse", "[ ax1 ]1 [ az4 ]4", "+ax1 -ax1 +az4"},
+    {"a list changes only what differs", "[ ax1 bx2 cx3 ]3 [ ax1 bx5 ]6",
+     "+ax1 +bx2 +cx3 ~bx5 -cx3"},
+    {"a list that starts over forgets its first pages", "[ ax1 [ bx2 ]3", "+ax1 +bx2 -ax1"},
+    {"a reply overtakes a list", "[ ax1 ]1 [ =ax7 ax5 ]6", "+ax1 ~ax7"},
+    {"a reply follows its item", "[ ax1 ]1 [ ax5 =ax7 ]6", "+ax1 ~ax5 ~ax7"},
+    {"created too late for the list", "[ ]1 [ =ax7 ]6", "+ax7"},
+    {"created and deleted before the list", "[ ]1 [ =ax4 ]6", "+ax4 -ax4"},
+    {"restored from a backup", "[ ax8 ]8 +bx9 [ ax2 ]3 +ax4 =cx5", "+ax8 +bx9 ~ax2 -bx9 ~ax4 +cx5"},
+    {"restored, and a version is given out again", "[ ax8 ]8 [ az8 ]8", "+ax8 -ax8 +az8"},
+};
+
+struct witness {
+    struct cache *cache;
+    struct buffer calls;
+};
+
+static void note_change(void *context, const struct object *old, const struct object *new)
+{
+    struct witness *witness = context;
+    const struct object *object = new != NULL ? new : old;
+    ck_assert_ptr_eq(cache_get(witness->cache, object->kind, object->key), new);
+    if (old != NULL && new != NULL)
+        ck_assert(text_equal(old->uid, new->uid) && old->first_version == new->first_version);
+    buffer_format(&witness->calls, "%s%c%s%s%d", witness->calls.length == 0 ? "" : " ",
+                  old == NULL   ? '+'
+                  : new == NULL ? '-'
+                                : '~',
+                  object->name, object->uid, (int)object->resource_version);
+}
+
+static void play(struct cache *cache, struct arena *arena, const char *step)
+{
+    const enum kind_id kind = KIND_LOCAL_QUEUE;
+    if (*step == '[') {
+        cache_list_begin(cache, kind);
+        return;
+    }
+    if (*step == ']') {
+        cache_list_end(cache, kind, strtoull(step + 1, NULL, 10));
+        return;
+    }
+    const char *object = step + strspn(step, "+-=");
+    const struct json *json =
+        tree_yaml(arena, "{metadata: {namespace: team, name: %c, uid: %c, resourceVersion: '%s'}}",
+                  object[0], object[1], object + 2);
+    if (object == step)
+        cache_list_item(cache, kind, json);
+    else if (*step == '=')
+        cache_reply(cache, kind, json, false);
+    else
+        cache_watch_event(cache, kind, *step == '-', json);
+}
+
+START_TEST(the_newest_version_is_kept)
+{
+    const struct script_case *c = &script_cases[_i];
+    const struct settings settings = {0};
+    struct arena arena = {0};
+    struct witness witness = {.cache = cache_new(&settings, note_change, &witness)};
+    char *rest = arena_text(&arena, c->script);
+    for (const char *step; (step = strsep(&rest, " ")) != NULL;)
+        play(witness.cache, &arena, step);
+    ck_assert_msg(text_equal(buffer_text(&witness.calls), c->want), "%s: got %s", c->name,
+                  buffer_text(&witness.calls));
+    cache_free(witness.cache);
+    buffer_release(&witness.calls);
+    arena_release(&arena);
+}
+END_TEST
+
+static void ignore_change(void *context, const struct object *old, const struct object *new)
+{
+    (void)context;
+    (void)old;
+    (void)new;
+}
+
+START_TEST(it_is_synced_once_every_kind_is_listed)
+{
+    const struct settings settings = {0};
+    struct cache *cache = cache_new(&settings, ignore_change, NULL);
+    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
+        cache_list_begin(cache, kind);
+        cache_list_item(cache, kind, NULL);
+        ck_assert(!cache_is_synced(cache));
+        cache_list_end(cache, kind, 1);
+        ck_assert_uint_eq(cache_objects(cache, kind)->count, 0);
+    }
+    cache_list_begin(cache, KIND_JOB);
+    ck_assert(cache_is_synced(cache));
+    cache_free(cache);
+}
+END_TEST
+
+enum { TEMPLATES_THAT_FIT = 8 };
+
+static struct json *large_job(struct arena *arena, int number)
+{
+    struct json *job = tree_yaml(arena,
+                                 "{metadata: {namespace: team, name: j%d, uid: u, resourceVersion:"
+                                 " '%d', labels: {" LABEL_QUEUE_NAME ": lq}}}",
+                                 number, number);
+    json_put_text(tree_open(job, "spec.template.spec"), "padding",
+                  arena_format(arena, "%*s", (int)(CACHE_TEMPLATE_BYTES / TEMPLATES_THAT_FIT), ""));
+    return job;
+}
+
+static const struct job_object *arrive(struct cache *cache, const struct json *job)
+{
+    cache_watch_event(cache, KIND_JOB, false, job);
+    return (const struct job_object *)cache_find(cache, KIND_JOB, "team",
+                                                 tree_text(job, "metadata.name"));
+}
+
+START_TEST(templates_are_kept_within_a_budget)
+{
+    const struct settings settings = {0};
+    struct arena arena = {0};
+    struct cache *cache = cache_new(&settings, ignore_change, NULL);
+    struct json *unmanaged = large_job(&arena, 1);
+    json_remove(tree_open(unmanaged, "metadata"), "labels");
+    ck_assert_ptr_null(arrive(cache, unmanaged)->template_text);
+
+    const struct job_object *last = NULL;
+    for (int i = 0; i < TEMPLATES_THAT_FIT; i++) {
+        last = arrive(cache, large_job(&arena, 10 + i));
+        ck_assert_ptr_nonnull(last->template_text);
+    }
+    ck_assert_ptr_null(arrive(cache, large_job(&arena, 20))->template_text);
+    cache_drop_template(cache, last);
+    ck_assert_ptr_null(last->template_text);
+    const struct json *kept = large_job(&arena, 21);
+    ck_assert_ptr_nonnull(arrive(cache, kept)->template_text);
+    cache_watch_event(cache, KIND_JOB, true, kept);
+    ck_assert_ptr_nonnull(arrive(cache, large_job(&arena, 22))->template_text);
+
+    const struct json *late = large_job(&arena, 23);
+    ck_assert_ptr_null(arrive(cache, late)->template_text);
+    cache_reply(cache, KIND_JOB, late, true);
+    ck_assert_ptr_nonnull(arrive(cache, late)->template_text);
+    cache_free(cache);
+    arena_release(&arena);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("cache");
+    TCase *tcase = unit_case(suite, "cache");
+    UNIT_ADD_TABLE(tcase, the_newest_version_is_kept, script_cases);
+    tcase_add_test(tcase, it_is_synced_once_every_kind_is_listed);
+    tcase_add_test(tcase, templates_are_kept_within_a_budget);
+    return suite;
+}
