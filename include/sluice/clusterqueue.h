@@ -50,6 +50,7 @@ struct cluster_queue {
     struct queue line;
     struct list local_queues;
     struct list holders;   /* members with quota, stored or assumed */
+    struct vector ranking; /* the same, as struct holding, the last to be preempted first */
     struct list claimants; /* members that wait for their victims to stop */
     struct tally tally;
     struct link frozen, contending;

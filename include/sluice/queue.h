@@ -30,7 +30,8 @@ struct queue_item {
     int64_t since;
     uint64_t sequence;
     const char *key;
-    struct task *task; /* woken when the reason for its wait changes */
+    int64_t waits_since; /* no part of the order */
+    struct task *task;   /* woken when the reason for its wait changes */
 
     struct queue_class *class;
     struct heap_node node;

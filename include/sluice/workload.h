@@ -3,9 +3,6 @@
 #define SLUICE_WORKLOAD_H
 #include "sluice/clusterqueue.h"
 
-/* How long work may take to stop before others no longer count on its quota. */
-#define STOP_OVERDUE (60 * SECOND)
-
 /* Reasons of the Preempted condition. */
 #define PREEMPTED_IN_QUEUE "InClusterQueue"
 #define PREEMPTED_BY_RECLAIM "InCohortReclamation"
@@ -17,20 +14,33 @@ struct workload_owner {
     struct task *task;
     const struct object *object;        /* NULL once the job is gone */
     const struct workload_spec *wanted; /* NULL if the Workload's own spec counts */
+    const char *queue_name;             /* also for a Workload whose own spec counts, or NULL */
     const struct labels *labels;
     const char *template_text; /* NULL while it is being read */
 
-    const char *hold;          /* why it may not get quota now */
-    const char *out_of_sync;   /* why it may not keep its quota */
-    const char *start_failure; /* why it could never start */
+    const char *hold;        /* why it may not get quota now */
+    const char *out_of_sync; /* why it may not keep its quota */
+
     const char *finish_reason, *finish_message;
     int32_t needed_pods;  /* the most that it will run from now on; negative: unknown */
     bool template_is_own; /* it carries nothing from an admission */
     bool pods_ready;
     bool has_pods;
+    bool ran_to_end;
     bool stopped; /* nothing of it runs, or will without a new admission */
     bool discard; /* the Workload is to be deleted */
 };
+
+/* What decides who is preempted first: the lowest priority, then the newest. */
+struct seniority {
+    int32_t priority;
+    int64_t reserved_second, since;
+    uint64_t sequence;
+    const char *key; /* NULL until it has been ranked */
+};
+
+/* Negative if a is to be preempted before b. */
+int seniority_compare(const struct seniority *a, const struct seniority *b);
 
 /* Quota that a Workload has, or is assumed to have while its admission is being written. */
 struct holding {
@@ -39,7 +49,7 @@ struct holding {
     struct member member;
     struct charges charges;
     unsigned layers; /* of the ledger, in which it is charged */
-    int32_t priority;
+    struct seniority seniority;
     int64_t reserved_at;
     int64_t protected_until; /* TIME_NEVER: it cannot be preempted */
 
@@ -127,6 +137,7 @@ bool workload_needs_template(const struct workload *workload);
 bool workloads_review_assumptions(struct workloads *all);
 /* Of a claimant, in the scratch arena; one in line has its class's. */
 struct demand workload_demand(struct workload *workload);
+bool workload_awaits_overdue_victim(const struct workload *preemptor);
 /* Both take it out of line. */
 void workload_assume(struct workload *workload, struct cluster_queue *queue,
                      const struct admission *admission);

@@ -108,7 +108,7 @@ static void decode_wanted(const struct settings *settings, struct job_object *jo
 static int64_t count_indexes(const char *list, int64_t limit)
 {
     int64_t count = 0;
-    while (!text_is_empty(list)) {
+    while (list != NULL && *list != '\0') {
         char *end;
         int64_t first = strtoll(list, &end, 10);
         int64_t last = *end == '-' ? strtoll(end + 1, &end, 10) : first;
@@ -165,6 +165,10 @@ void decode_job(struct decoder *decoder, struct object *object, const struct jso
         json_get(affinity, "podAffinity") != NULL || json_get(affinity, "podAntiAffinity") != NULL;
     job->suspended = json_bool(json_at(json, "spec.suspend"), false);
     job->parent_uid = decode_text(object, decode_controller(json), "uid");
+    const char *original = decode_annotation(json, ANNOTATION_ORIGINAL);
+    struct error error;
+    if (original != NULL)
+        job->original = json_parse(&object->arena, original, strlen(original), &error);
     decode_counts(decoder->settings, job, json);
     decode_wanted(decoder->settings, job, json);
     decode_progress(job, json);

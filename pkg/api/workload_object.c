@@ -48,6 +48,8 @@ void decode_pod_template(struct decoder *decoder, struct object *object,
     if (pod_set->shape->problem != NULL)
         (pod_set->shape->problem_is_unsupported ? problem_unsupported : problem_invalid)(
             object, "%s.spec.%s", path, pod_set->shape->problem);
+    pod_set->grace_seconds =
+        decode_int32(json_at(template, "spec.terminationGracePeriodSeconds"), 30);
     pod_set->labels =
         labels_decode_except(&object->arena, json_at(template, "metadata.labels"), is_added);
     pod_set->annotations =
@@ -161,7 +163,7 @@ static void decode_owners(struct decoder *decoder, struct workload_object *workl
     }
     workload->other_owners = json_copy(&object->arena, owners);
     /* Deleting a Job with orphaning strips the reference, and leaves only the label. */
-    if (owners == NULL && decoder->settings->batch_jobs && text_has_prefix(object->name, "job-"))
+    if (owners == NULL && decoder->settings->batch_jobs)
         workload->owner_uid = arena_text(&object->arena, decode_label(json, LABEL_JOB_UID));
 }
 

@@ -18,14 +18,27 @@ static size_t index_of(const struct vector *vector, const void *item)
     return index;
 }
 
+void vector_insert(struct vector *vector, size_t index, void *item)
+{
+    vector_push(vector, item);
+    memmove(vector->items + index + 1, vector->items + index,
+            (vector->count - 1 - index) * sizeof(void *));
+    vector->items[index] = item;
+}
+
+void vector_remove_at(struct vector *vector, size_t index)
+{
+    vector->count--;
+    memmove(vector->items + index, vector->items + index + 1,
+            (vector->count - index) * sizeof(void *));
+}
+
 bool vector_remove(struct vector *vector, const void *item)
 {
     size_t index = index_of(vector, item);
     if (index == vector->count)
         return false;
-    vector->count--;
-    memmove(vector->items + index, vector->items + index + 1,
-            (vector->count - index) * sizeof(void *));
+    vector_remove_at(vector, index);
     return true;
 }
 

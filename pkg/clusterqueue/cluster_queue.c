@@ -17,6 +17,7 @@ void cluster_queue_free(struct cluster_queue *queue)
     status_drop(all->core, &queue->status);
     ledger_remove_queue(&all->ledger, queue->node);
     queue_release(&queue->line);
+    vector_release(&queue->ranking);
     arena_release(&queue->resolved);
     free(queue->tally.lines);
     free(queue->cause);

@@ -46,11 +46,7 @@ static struct cell *open_cell(struct cohort_node *node, const char *flavor, cons
     cell->flavor = text_copy(flavor);
     cell->resource = text_copy(resource);
     undeclare(cell);
-    size_t at = cell_position(node, flavor, resource);
-    vector_push(&node->cells, cell);
-    void **items = node->cells.items;
-    memmove(&items[at + 1], &items[at], (node->cells.count - 1 - at) * sizeof(*items));
-    items[at] = cell;
+    vector_insert(&node->cells, cell_position(node, flavor, resource), cell);
     return cell;
 }
 

@@ -104,10 +104,10 @@ void job_link(struct job *job, struct workload *workload)
         list_append(&job->workloads, &workload->owner_link);
 }
 
-static bool grants_foreign_job(const struct workload_object *workload)
+static bool stands_for_foreign_job(const struct workload_object *workload)
 {
     return workload != NULL && workload->foreign_owner != NULL && workload->owner_uid != NULL &&
-           workload_is_reserving(workload);
+           !workload_is_finished(workload);
 }
 
 static void workload_changed(struct jobs *all, const struct workload_object *old,
@@ -119,6 +119,8 @@ static void workload_changed(struct jobs *all, const struct workload_object *old
     if (job != NULL) {
         agenda_wake(&all->core->agenda, &job->task);
         job->workload_gone = new == NULL;
+        if (old != NULL && !workload_is_finished(old))
+            job_warn_if_stranded(job, new);
     }
     if (new == NULL || new->foreign_owner != NULL)
         job_link(NULL, workload);
@@ -131,11 +133,11 @@ static void workload_changed(struct jobs *all, const struct workload_object *old
                 agenda_wake(&all->core->agenda, &seeker->task);
         }
     }
-    if (grants_foreign_job(old))
-        touch(all, meta->namespace, old->owner_uid)->foreign_grants--;
-    if (grants_foreign_job(new))
-        touch(all, meta->namespace, new->owner_uid)->foreign_grants++;
-    if (grants_foreign_job(old) != grants_foreign_job(new))
+    if (stands_for_foreign_job(old))
+        touch(all, meta->namespace, old->owner_uid)->foreign_workloads--;
+    if (stands_for_foreign_job(new))
+        touch(all, meta->namespace, new->owner_uid)->foreign_workloads++;
+    if (stands_for_foreign_job(old) != stands_for_foreign_job(new))
         wake_namespace(all, meta->namespace);
 }
 
@@ -159,6 +161,7 @@ static void job_changed(struct jobs *all, const struct object *object, bool dele
     job->object = deleted ? NULL : (const struct job_object *)object;
     job->owner.object = deleted ? NULL : object;
     job->gone = deleted;
+    job->is_news = cache_is_synced(all->core->cache);
     /* It may have made pods since they were last looked for. */
     if (!deleted && !job->object->suspended && !object->deleting)
         job->pods_gone = false;

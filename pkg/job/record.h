@@ -29,9 +29,11 @@ struct job {
     struct task task;
     struct write_slot slot;
     int64_t next_look;
-    uint32_t pods;           /* unfinished, in the cache */
-    uint32_t foreign_grants; /* admitted Workloads, where the UID is of another kind of job */
+    uint32_t pods;              /* unfinished, in the cache */
+    uint32_t foreign_workloads; /* unfinished, where the UID is of another kind of job */
     uint8_t action, sent;
+    bool is_news; /* it has changed since the first list, so no earlier manager has told it anything
+                   */
     /* A watch may lag, so each absence is confirmed by a deletion or a read. */
     bool gone, workload_gone, pods_gone;
 };
@@ -46,6 +48,7 @@ struct jobs {
     struct core *core;
     struct workloads *workloads;
     struct map by_key, namespaces;
+
     struct list seeking; /* Jobs whose Workload is missing, or is someone else's */
 };
 
@@ -65,6 +68,9 @@ void job_sync(struct task *task);
 const char *job_wanted_workload(const struct job *job);
 /* An Event on the Job, unless the last one said the same. */
 void job_warn(struct job *job, const char *reason, const char *message);
+
+/* Warns an unfinished Job if its Workload has finished. */
+void job_warn_if_stranded(struct job *job, const struct workload_object *stored);
 
 /* action.c */
 void action_plan(struct write_slot *slot, struct write *write);

@@ -17,7 +17,7 @@ static bool is_reserving(const struct workload *workload)
     return workload != NULL && workload->stored != NULL && workload_is_reserving(workload->stored);
 }
 
-/* The child of a job that has quota of its own is not charged again. */
+/* The child of a job that has a Workload of its own is not queued again. */
 static bool is_within_reach(const struct job *job)
 {
     const struct core *core = job_core(job);
@@ -25,7 +25,7 @@ static bool is_within_reach(const struct job *job)
         core->cache, KIND_NAMESPACE, job->namespace->name);
     const struct job *parent =
         job_find(job->namespace->all, job->namespace->name, job->object->parent_uid);
-    if (parent != NULL && parent->foreign_grants > 0)
+    if (parent != NULL && parent->foreign_workloads > 0)
         return false;
     return namespace == NULL
                ? job->workloads.count > 0
@@ -71,6 +71,17 @@ void job_warn(struct job *job, const char *reason, const char *message)
         writer_event(job_core(job)->writer, &job->object->meta, true, reason, message);
 }
 
+void job_warn_if_stranded(struct job *job, const struct workload_object *stored)
+{
+    const struct condition *finished =
+        stored == NULL ? NULL : conditions_true(&stored->status.conditions, CONDITION_FINISHED);
+    if (finished != NULL && !has_ended(job->object))
+        job_warn(job, "FinishedWorkload",
+                 arena_format(&job_core(job)->scratch,
+                              "Workload %s has finished (%s), so the Job will not run",
+                              stored->meta.name, finished->message));
+}
+
 static int merit(const struct workload *workload)
 {
     const struct workload_object *stored = workload->stored;
@@ -105,11 +116,14 @@ static void find_or_draft_workload(struct job *job)
         job_warn(job, "ErrWorkloadCompose",
                  arena_format(&all->core->scratch, "The prebuilt Workload %s doesn't exist", name));
 
-    if (workload == NULL)
-        list_append(&all->seeking, &job->seeking);
-    else
-        job_link(job, workload);
     job->workload = workload;
+    if (workload == NULL) {
+        list_append(&all->seeking, &job->seeking);
+        return;
+    }
+    job_link(job, workload);
+    if (job->is_news)
+        job_warn_if_stranded(job, workload->stored);
 }
 
 static void choose_workload(struct job *job, bool managed)
@@ -155,11 +169,26 @@ static bool describes(const struct workload_object *stored, const struct job_obj
                (admission == NULL ||
                 ((own->count == described->count || own->count == admission->pod_sets[0].count) &&
                  object->remaining_pods <= charged_pods(stored)));
-    if (object->prebuilt != NULL)
-        return own->count == described->count && pod_shape_equal(described->shape, own->shape);
-    return pod_set_equal(described, own) &&
-           text_equal(stored->spec.queue_name, object->wanted.queue_name) &&
-           object->meta.problems == NULL;
+    if (object->prebuilt == NULL)
+        return pod_set_equal(described, own) &&
+               object->wanted.max_execution_seconds == stored->spec.max_execution_seconds;
+    return own->count == described->count && pod_shape_equal(described->shape, own->shape) &&
+           (object->wanted.max_execution_seconds == 0 ||
+            object->wanted.max_execution_seconds == stored->spec.max_execution_seconds);
+}
+
+/* Whether a Job that has not started has changed in a way that only a pending Workload can follow.
+ */
+static bool has_new_terms(const struct workload_object *stored, const struct job_object *object)
+{
+    const struct workload_spec *wanted = &object->wanted;
+    bool class_came_or_went = (wanted->priority_source == PRIORITY_FROM_WORKLOAD_CLASS) !=
+                              (stored->spec.priority_source == PRIORITY_FROM_WORKLOAD_CLASS);
+    return object->suspended && !object->placed &&
+           (object->meta.problems != NULL || wanted->gated_by != NULL ||
+            (object->prebuilt == NULL && class_came_or_went) ||
+            ((object->labelled || object->prebuilt == NULL) &&
+             !text_equal(stored->spec.queue_name, wanted->queue_name)));
 }
 
 static void tell_progress(struct job *job)
@@ -168,6 +197,7 @@ static void tell_progress(struct job *job)
     struct workload_owner *owner = &job->owner;
     owner->has_pods = job->pods > 0 || (object != NULL && object->live_pods > 0);
     if (object != NULL && object->outcome != JOB_UNFINISHED) {
+        owner->ran_to_end = true;
         owner->finish_reason = object->outcome == JOB_SUCCEEDED ? "Succeeded" : "Failed";
         owner->finish_message =
             object->outcome_message != NULL ? object->outcome_message : "The Job has finished";
@@ -180,6 +210,9 @@ static void tell_progress(struct job *job)
         return;
     }
     owner->wanted = object->prebuilt == NULL ? &object->wanted : NULL;
+    owner->queue_name = object->wanted.queue_name;
+    if (object->prebuilt != NULL && object->wanted.gated_by != NULL)
+        owner->hold = "The Job has the annotation " ANNOTATION_GATED_BY;
     owner->labels = &object->copied_labels;
     owner->template_is_own = !object->placed;
     owner->pods_ready = object->pods_ready && !object->suspended;
@@ -199,12 +232,12 @@ static void tell_mismatch(struct job *job)
 {
     const struct workload_object *stored = job->workload == NULL ? NULL : job->workload->stored;
     struct workload_owner *owner = &job->owner;
-    if (stored == NULL || has_ended(job->object) || workload_is_finished(stored) ||
-        (job->object->prebuilt == NULL && !workload_is_reserving(stored)) ||
-        describes(stored, job->object))
+    if (stored == NULL || has_ended(job->object) || workload_is_finished(stored))
         return;
-    owner->out_of_sync = "The Job no longer matches its Workload";
-    if (job->object->prebuilt != NULL) {
+    bool described = describes(stored, job->object);
+    if (!described || has_new_terms(stored, job->object))
+        owner->out_of_sync = "The Job no longer matches its Workload";
+    if (!described && job->object->prebuilt != NULL) {
         owner->hold = owner->finish_message =
             "The prebuilt workload is out of sync with its user job";
         owner->finish_reason = "OutOfSync";
@@ -223,8 +256,12 @@ static enum action action_to_start(struct job *job)
     if (placing == PLACED)
         return object->has_start_time ? ACTION_CLEAR_START_TIME : ACTION_START;
     text_replace(&job->notice, error.message);
-    *(placing == PLACING_OUTDATED ? &job->owner.out_of_sync : &job->owner.start_failure) =
-        job->notice;
+    if (placing == PLACING_OUTDATED || object->placed) {
+        job->owner.out_of_sync = job->notice;
+    } else {
+        job->owner.finish_reason = "FailedToStart";
+        job->owner.finish_message = job->notice;
+    }
     return ACTION_NONE;
 }
 
@@ -290,22 +327,23 @@ static enum rank rank_of(const struct job *job, enum action action)
 static enum action next_action(struct job *job, bool managed)
 {
     const struct job_object *object = job->object;
-    enum action read = confirm_stop(job, managed);
     if (has_ended(object))
-        return read;
+        return confirm_stop(job, managed);
     enum action action = belongs_in_default_queue(job) ? ACTION_ENTER_DEFAULT_QUEUE
                                                        : action_for_live_job(job, managed);
+    enum action read = confirm_stop(job, managed);
     const struct workload *workload = job->workload;
     if (workload == NULL)
         return action;
     if (!job->owner.stopped && job->owner.hold == NULL)
         job->owner.hold = STILL_RUNNING;
-    /* A Workload that has finished cannot be admitted again, so the Job gets a new one. */
-    bool spent = workload->stored != NULL && workload_is_finished(workload->stored);
-    job->owner.discard = object->prebuilt == NULL && job->owner.stopped &&
-                         (spent || (!managed && !is_reserving(workload) && action == ACTION_NONE));
     if (!managed) {
+        /* A Workload that the user made is the user's to delete. */
+        job->owner.discard = job->owner.stopped && action == ACTION_NONE &&
+                             !is_reserving(workload) && object->prebuilt == NULL &&
+                             text_equal(workload->stored->meta.name, job_wanted_workload(job));
         job->owner.wanted = NULL;
+        job->owner.queue_name = NULL;
         job->owner.hold = "The Job is no longer queued";
     }
     if (workload_needs_template(workload)) {
@@ -321,7 +359,7 @@ void job_sync(struct task *task)
     struct core *core = job_core(job);
     bool managed = is_managed(job);
     choose_workload(job, managed);
-    if (job->object == NULL && job->workloads.count + job->pods + job->foreign_grants == 0) {
+    if (job->object == NULL && job->workloads.count + job->pods + job->foreign_workloads == 0) {
         job_free(job);
         return;
     }

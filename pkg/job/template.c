@@ -14,7 +14,12 @@ static struct directives original_directives(const struct job *job)
     const struct pod_set *own = &job->object->pod_set;
     struct directives directives =
         directives_of(job->object->placed && spec->pod_set_count == 1 ? &spec->pod_sets[0] : own);
-    if (job->object->prebuilt != NULL) {
+    const struct json *saved = job->object->placed ? job->object->original : NULL;
+    if (json_get(saved, "labels") != NULL) {
+        directives.labels = labels_decode(&job_core(job)->scratch, json_get(saved, "labels"));
+        directives.annotations =
+            labels_decode(&job_core(job)->scratch, json_get(saved, "annotations"));
+    } else if (job->object->prebuilt != NULL) {
         directives.labels = own->labels;
         directives.annotations = own->annotations;
     }
@@ -48,9 +53,11 @@ static bool add_flavors(struct core *core, const struct pod_set_assignment *assi
     return true;
 }
 
-static bool add_update(struct arena *arena, const struct json *update,
+static bool add_update(struct arena *arena, const char *pod_set, const struct json *update,
                        struct directives *directives, struct error *error)
 {
+    if (!text_equal(json_text(json_get(update, "name")), pod_set))
+        return error_set(error, "the Workload has only the pod set %s", pod_set);
     const struct {
         const char *field;
         struct labels *into;
@@ -80,8 +87,7 @@ enum placing template_place(const struct job *job, struct directives *directives
         return PLACING_OUTDATED;
     for (size_t i = 0; i < status->check_count; i++) {
         JSON_FOR_EACH (update, status->checks[i].pod_set_updates) {
-            if (text_equal(json_text(json_get(update, "name")), assignment->name) &&
-                !add_update(&core->scratch, update, directives, error)) {
+            if (!add_update(&core->scratch, assignment->name, update, directives, error)) {
                 error_prefix(error,
                              "the podSetUpdates of admission check %s: ", status->checks[i].name);
                 return PLACING_IMPOSSIBLE;
@@ -129,11 +135,37 @@ static void put_marks(struct json *template, const char *pod_set, const char *lo
     json_put_text(json_open_object(metadata, "annotations"), ANNOTATION_WORKLOAD, workload);
 }
 
-static void put_count(const struct job_object *object, struct json *spec, int32_t count)
+static void put_count(const struct job_object *object, struct json *spec, int64_t count)
 {
     json_put_int(spec, "parallelism", count);
     if (object->completions_follow_parallelism)
         json_put_int(spec, "completions", count);
+}
+
+static void put_original(const struct job_object *object, struct json *patch,
+                         const struct json *original)
+{
+    if (json_count(original) == 0 && object->original == NULL)
+        return;
+    struct buffer text = {0};
+    json_write(&text, original);
+    json_put_text(json_open_object(json_open_object(patch, "metadata"), "annotations"),
+                  ANNOTATION_ORIGINAL, json_count(original) == 0 ? NULL : buffer_text(&text));
+    buffer_release(&text);
+}
+
+/* Saves on the Job the little that its Workload could not give back. */
+static void save_original(const struct job *job, struct json *patch, bool partial)
+{
+    const struct job_object *object = job->object;
+    struct json *original = json_new(patch->arena, JSON_OBJECT);
+    if (partial && object->parallelism != object->pod_set.count)
+        json_put_int(original, "parallelism", object->parallelism);
+    if (object->prebuilt != NULL && job->workload->stored->status.check_count > 0) {
+        labels_encode(&object->pod_set.labels, json_open_object(original, "labels"));
+        labels_encode(&object->pod_set.annotations, json_open_object(original, "annotations"));
+    }
+    put_original(object, patch, original);
 }
 
 void template_patch_start(const struct job *job, struct json *patch)
@@ -150,8 +182,11 @@ void template_patch_start(const struct job *job, struct json *patch)
               stored->status.admission->cluster_queue, stored->meta.name);
     struct json *spec = json_open_object(patch, "spec");
     json_put(spec, "template", json_diff(patch->arena, encode(job, &now), template));
-    if (assignment->count < object->remaining_pods)
+    bool partial = assignment->count < object->remaining_pods;
+    if (partial)
         put_count(object, spec, assignment->count);
+    if (!object->placed)
+        save_original(job, patch, partial);
 }
 
 void template_patch_restore(const struct job *job, struct json *patch)
@@ -172,5 +207,7 @@ void template_patch_restore(const struct job *job, struct json *patch)
     if (described != NULL && described->min_count > 0 && object->parallelism < described->count &&
         (admission == NULL ||
          (admission->pod_set_count == 1 && admission->pod_sets[0].count == object->parallelism)))
-        put_count(object, spec, described->count);
+        put_count(object, spec,
+                  json_int(json_get(object->original, "parallelism"), described->count));
+    put_original(object, patch, NULL);
 }

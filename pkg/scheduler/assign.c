@@ -107,8 +107,12 @@ static struct grade grade_resource(struct choosing *choosing, struct cell *cell,
 {
     const struct bid *bid = choosing->bid;
     quantity amount = wanted + charges_on(&choosing->plan->charges, cell);
+    if (bid->own_quota_only && amount > 0 && cell_borrows(cell, amount))
+        return (struct grade){FIT_NEVER, 0};
     if (amount <= cell_available(cell, LAYER_ALL))
         return (struct grade){FIT_NOW, borrowing_for(cell, amount)};
+    if (amount <= cell_available(cell, LAYER_NOW))
+        choosing->plan->held_for = "a workload that is preempting others";
     bool ever = amount <= cell_capacity(cell);
     refuse(choosing, (struct refusal){.type = ever ? REFUSAL_IN_USE : REFUSAL_CAPACITY,
                                       .flavor = cell->flavor,

@@ -7,9 +7,19 @@
 
 enum { RANK_OUTSIDER, RANK_PEER };
 
+/* One queue's candidates. */
+struct source {
+    struct cursor cursor;
+    const struct cohort_node
+        *meeting_point; /* the lowest cohort above it and the bid's queue; NULL for that queue */
+    int rank;
+    struct candidate *offer;
+    struct heap_node node;
+};
+
 struct gathering {
     struct search *search;
-    struct lineup lineup;
+    struct vector sources; /* those that have a candidate */
     const struct cohort_node *meeting_point;
     bool
         outsiders; /* whether those now gathered are outside a subtree that has quota for the bid */
@@ -18,26 +28,14 @@ struct gathering {
 
 static void gather_queue(struct gathering *gathering, struct cluster_queue *queue)
 {
-    const struct bid *bid = gathering->search->bid;
-    const struct preemption_rules *rules = &bid->queue->object->preemption;
-    LIST_FOR_EACH (struct member, holder, &queue->holders, link) {
-        struct candidate *candidate = search_consider(gathering->search, holder);
-        if (candidate == NULL)
-            continue;
-        if (queue != bid->queue) {
-            candidate->meeting_point = gathering->meeting_point;
-            candidate->rank = gathering->outsiders ? RANK_OUTSIDER : RANK_PEER;
-            gathering->counts[candidate->rank]++;
-        }
-        if (queue != bid->queue && !gathering->outsiders) {
-            if (rules->while_borrowing && candidate->priority < bid->place->priority &&
-                candidate->priority <= rules->borrowing_threshold)
-                candidate->reason = PREEMPTED_WHILE_BORROWING;
-            else
-                candidate->only_without_borrowing = true;
-        }
-        lineup_add(&gathering->lineup, candidate);
-    }
+    if (search_next(gathering->search, &(struct cursor){.queue = queue}) == NULL)
+        return;
+    struct source *source = ARENA_NEW(gathering->search->bid->arena, struct source, 1);
+    *source = (struct source){.cursor.queue = queue,
+                              .meeting_point = gathering->meeting_point,
+                              .rank = gathering->outsiders ? RANK_OUTSIDER : RANK_PEER};
+    gathering->counts[source->rank] += source->meeting_point != NULL;
+    vector_push(&gathering->sources, source);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than COHORT_DEPTH_MAX.
@@ -87,32 +85,70 @@ static void gather(struct gathering *gathering)
 }
 
 /* Earlier victims may have brought its branch back within its quota. */
-static bool still_borrows(const struct search *search, const struct candidate *candidate)
+static bool still_borrows(const struct search *search, const struct source *source)
 {
-    for (const struct cohort_node *node = candidate->holding->queue->node;
-         candidate->meeting_point != NULL && node != candidate->meeting_point;
-         node = node->parent) {
+    for (const struct cohort_node *node = source->cursor.queue->node;
+         source->meeting_point != NULL && node != source->meeting_point; node = node->parent) {
         if (!search_node_borrows(search, node))
             return false;
     }
     return true;
 }
 
+static struct candidate *next_offer(struct search *search, struct source *source, bool may_borrow)
+{
+    const struct bid *bid = search->bid;
+    const struct preemption_rules *rules = &bid->queue->object->preemption;
+    struct candidate *candidate = search_next(search, &source->cursor);
+    if (candidate == NULL || source->meeting_point == NULL)
+        return candidate;
+    candidate->rank = source->rank;
+    if (source->rank == RANK_OUTSIDER)
+        return candidate;
+    int32_t priority = candidate->holding->seniority.priority;
+    if (rules->while_borrowing && priority < bid->place->priority &&
+        priority <= rules->borrowing_threshold)
+        candidate->reason = PREEMPTED_WHILE_BORROWING;
+    else if (may_borrow)
+        return NULL; /* Those after it have no lower priority. */
+    return candidate;
+}
+
+static bool offers_before(const struct heap_node *a, const struct heap_node *b)
+{
+    return candidate_before(CONTAINER_OF(a, const struct source, node)->offer,
+                            CONTAINER_OF(b, const struct source, node)->offer);
+}
+
 static bool attempt(struct gathering *gathering, bool may_borrow)
 {
     struct search *search = gathering->search;
-    struct candidate *candidate;
-    for (size_t i = 0; (candidate = lineup_at(&gathering->lineup, i)) != NULL; i++) {
-        if ((may_borrow && candidate->only_without_borrowing) || !still_borrows(search, candidate))
-            continue;
-        search_take(search, candidate);
-        if (search_fits(search, may_borrow)) {
-            search_spare(search, may_borrow);
-            return true;
-        }
+    struct heap offers = {0};
+    VECTOR_FOR_EACH (struct source, source, &gathering->sources) {
+        source->cursor.read = 0;
+        source->node.position = 0;
+        source->offer = next_offer(search, source, may_borrow);
+        if (source->offer != NULL)
+            heap_place(&offers, &source->node, offers_before);
     }
-    search_undo(search);
-    return false;
+    bool fits = false;
+    for (struct heap_node *top; !fits && (top = heap_top(&offers)) != NULL;) {
+        struct source *source = CONTAINER_OF(top, struct source, node);
+        heap_remove(&offers, top, offers_before);
+        if (!still_borrows(search, source))
+            continue;
+        search_take(search, source->offer);
+        fits = search_fits(search, may_borrow);
+        source->offer = next_offer(search, source, may_borrow);
+        if (source->offer != NULL)
+            heap_place(&offers, top, offers_before);
+    }
+    heap_release(&offers);
+    if (fits)
+        search_spare(search, may_borrow);
+    else
+        search_undo(search);
+    return fits;
 }
 
 static bool has_own_quota_left(const struct search *search)
@@ -139,6 +175,6 @@ bool search_by_priority(struct search *search)
         bool borrow_first = while_borrowing || gathering.counts[RANK_OUTSIDER] > 0;
         found = attempt(&gathering, borrow_first) || attempt(&gathering, !borrow_first);
     }
-    lineup_release(&gathering.lineup);
+    vector_release(&gathering.sources);
     return found;
 }

@@ -7,9 +7,7 @@
 
 /* One queue's candidates. Its node is marked with it. */
 struct source {
-    struct cluster_queue *queue;
-    struct lineup lineup;
-    size_t next;
+    struct cursor cursor;
     struct candidate *first_spared; /* by the first strategy */
     struct candidate *offer;        /* the next to consider, or NULL */
 };
@@ -24,13 +22,8 @@ static bool is_above(const struct cohort_node *node, const struct cohort_node *b
 static struct source *gather(struct search *search, struct cluster_queue *queue)
 {
     struct source *source = ARENA_NEW(search->bid->arena, struct source, 1);
-    source->queue = queue;
-    LIST_FOR_EACH (struct member, holder, &queue->holders, link) {
-        struct candidate *candidate = search_consider(search, holder);
-        if (candidate != NULL)
-            lineup_add(&source->lineup, candidate);
-    }
-    source->offer = lineup_at(&source->lineup, 0);
+    source->cursor.queue = queue;
+    source->offer = search_next(search, &source->cursor);
     queue->node->mark = source;
     return source;
 }
@@ -107,7 +100,7 @@ static struct candidate *next_fair(struct search *search, struct source *source,
                                    bool needs_no_reason)
 {
     for (struct candidate *candidate; (candidate = source->offer) != NULL;) {
-        source->offer = lineup_at(&source->lineup, ++source->next);
+        source->offer = search_next(search, &source->cursor);
         if (needs_no_reason)
             return candidate;
         candidate->reason = PREEMPTED_BY_FAIR_SHARING;
@@ -125,7 +118,7 @@ static bool first_strategy(struct search *search, const struct cohort_node *root
     bool within_nominal = !search_node_borrows(search, search->bid->queue->node);
     for (struct source *source; (source = greediest(search, root)) != NULL;) {
         struct candidate *candidate =
-            next_fair(search, source, within_nominal || source->queue == search->bid->queue);
+            next_fair(search, source, within_nominal || source->cursor.queue == search->bid->queue);
         if (candidate != NULL && take_and_check(search, candidate))
             return true;
     }
@@ -166,10 +159,8 @@ bool search_by_share(struct search *search)
     charges_apply(search->charges, -1, LAYER_PLANNED);
     if (found)
         search_spare(search, true);
-    VECTOR_FOR_EACH (struct source, source, &sources) {
-        source->queue->node->mark = NULL;
-        lineup_release(&source->lineup);
-    }
+    VECTOR_FOR_EACH (struct source, source, &sources)
+        source->cursor.queue->node->mark = NULL;
     vector_release(&sources);
     return found;
 }

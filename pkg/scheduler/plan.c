@@ -39,9 +39,24 @@ static struct plan plan_most(const struct bid *bid)
     return best;
 }
 
+/* reclaimWithinCohort: Any promises a queue its nominal quota. */
+static struct plan plan_promised(const struct bid *bid)
+{
+    struct bid modest = *bid;
+    modest.own_quota_only = true;
+    return bid->queue->object->preemption.reclaim == PREEMPT_ANY ? plan_most(&modest)
+                                                                 : (struct plan){0};
+}
+
 struct plan plan_bid(const struct bid *bid)
 {
-    struct plan plan = plan_most(bid);
+    struct plan plan = bid->own_quota_only ? plan_promised(bid) : plan_most(bid);
+    /* Borrowing in one resource group can forbid reclaiming in another. */
+    if (plan.outcome <= OUTCOME_SHORT && plan.borrowing > 0 && bid->may_evict) {
+        struct plan promised = plan_promised(bid);
+        if (promised.outcome > OUTCOME_SHORT)
+            plan = promised;
+    }
     if (plan.outcome != OUTCOME_DEFERRED || bid->is_claimant)
         return plan;
     /* Nothing is kept for it meanwhile, so a lesser flavor or fewer pods now are better. */

@@ -12,7 +12,8 @@ struct bid {
     const struct queue_item *place;
     bool is_claimant;
     bool may_evict;
-    bool now_or_never; /* it counts on no work to stop */
+    bool own_quota_only; /* and only if its queue may always reclaim that */
+    bool now_or_never;   /* it counts on no work to stop */
 };
 
 /* The layers in which the bid must fit once its victims have stopped. */
@@ -82,6 +83,7 @@ struct plan {
 
 /* plan.c: tries all pods and then fewer. */
 struct plan plan_bid(const struct bid *bid);
+
 /* assign.c: chooses flavors for these counts of pods, one for each set. */
 struct plan plan_counts(const struct bid *bid, const int32_t *counts);
 /* starvation.c: the plan that is left if the bid may not overtake a starving Workload. */

@@ -81,16 +81,31 @@ static void carry_out(struct scheduler *scheduler, struct workload *workload,
                          plan->victims.items[i].reason);
 }
 
+static bool claims_own_quota(const struct claim *claim)
+{
+    for (size_t i = 0; i < claim->charges.count; i++) {
+        if (cell_borrows(claim->charges.items[i].cell, 0))
+            return false;
+    }
+    return claim->charges.count > 0 && claim->queue->object->preemption.reclaim == PREEMPT_ANY;
+}
+
 bool round_review_claim(struct scheduler *scheduler, struct claim *claim)
 {
     struct workload *workload = claim->workload;
     struct demand demand = workload_demand(workload);
     struct bid bid = {scheduler->core, &scheduler->arena, claim->queue,
                       &demand,         &workload->place,  .is_claimant = true};
+    /* It must not use its turn ahead of everyone to borrow what is kept for others. */
+    bid.own_quota_only = claims_own_quota(claim);
     workload_claim(workload, claim->queue, &(struct charges){0});
     struct plan plan = plan_bid(&bid);
+    /* Behind a victim that does not stop it keeps its place, but leaves no other quota idle. */
+    if (plan.outcome != OUTCOME_ADMIT && workload_awaits_overdue_victim(workload))
+        plan = (struct plan){.outcome = OUTCOME_DEFERRED};
     if (plan.outcome <= OUTCOME_SHORT) {
         bid.may_evict = true;
+        bid.own_quota_only = false;
         plan = plan_for(workload, &bid);
     }
     if (plan.outcome <= OUTCOME_SHORT)
@@ -162,22 +177,27 @@ static bool still_holds(const struct contender *contender)
     return fits;
 }
 
-/* reclaimWithinCohort: Any promises a queue its nominal quota, whoever else is waiting. */
-static bool outranks_kept(const struct round *round, const struct contender *contender)
+/* Returns whether it can do without the quota that is kept for others, or has a right to it. */
+static bool plan_around_kept(const struct round *round, struct contender *contender)
 {
-    return round->last_resort && !round->progressed && contender->plan.borrowing == 0 &&
-           contender->bid.queue->object->preemption.reclaim == PREEMPT_ANY;
-}
-
-static void plan_around_kept(const struct round *round, struct contender *contender)
-{
+    struct workload *workload = workload_at(contender->head);
     /* Kept quota looks like borrowing, which would make victims of work that borrows nothing. */
-    contender->bid.may_evict = false;
-    contender->plan = plan_for(workload_at(contender->head), &contender->bid);
+    struct bid around = contender->bid;
+    around.may_evict = false;
+    contender->plan = plan_for(workload, &around);
+    if (contender->plan.outcome == OUTCOME_ADMIT)
+        return true;
     if (contender->plan.held_for == NULL && round->keeper != NULL)
-        contender->plan.held_for =
-            arena_format(contender->bid.arena, "the head of StrictFIFO ClusterQueue %s",
-                         round->keeper->node->name);
+        contender->plan.held_for = arena_format(
+            around.arena, "the head of StrictFIFO ClusterQueue %s", round->keeper->node->name);
+
+    contender->bid.own_quota_only = true;
+    charges_apply(&round->kept, -1, LAYER_ALL);
+    struct plan promised = plan_for(workload, &contender->bid);
+    charges_apply(&round->kept, 1, LAYER_ALL);
+    if (promised.outcome >= OUTCOME_PREEMPT)
+        contender->plan = promised;
+    return promised.outcome >= OUTCOME_PREEMPT;
 }
 
 static void serve(struct round *round, struct contender *contender)
@@ -192,13 +212,12 @@ static void serve(struct round *round, struct contender *contender)
         keep_for(round, contender);
         return;
     }
-    if (!still_holds(contender) && !outranks_kept(round, contender)) {
+    if (!still_holds(contender)) {
         if (!round->last_resort || round->progressed) {
             round->skipped = true;
             return;
         }
-        plan_around_kept(round, contender);
-        if (plan->outcome != OUTCOME_ADMIT) {
+        if (!plan_around_kept(round, contender)) {
             refuse(round, contender);
             return;
         }

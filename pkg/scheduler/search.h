@@ -4,23 +4,15 @@
 #include "plan.h"
 
 struct candidate {
-    /* In the order of comparison; lower goes first. */
-    int rank;
-    int32_t priority;
-    int64_t reserved_at; /* later goes first */
+    int rank; /* lower goes first, and seniority decides within it */
     struct holding *holding;
-
     const char *reason;
-    const struct cohort_node
-        *meeting_point; /* the lowest cohort above both its queue and the bid's */
-    bool only_without_borrowing;
-    struct heap_node node;
 };
 
-/* Candidates in order. Most searches need only the first few, so the rest are never sorted. */
-struct lineup {
-    struct heap rest;
-    struct vector sorted;
+/* Reads one queue's holdings, the first to be preempted first. */
+struct cursor {
+    struct cluster_queue *queue;
+    size_t read;
 };
 
 struct search {
@@ -30,14 +22,10 @@ struct search {
     bool some_protected;
 };
 
-void lineup_add(struct lineup *lineup, struct candidate *candidate);
-/* NULL past the end. */
-struct candidate *lineup_at(struct lineup *lineup, size_t index);
-void lineup_release(struct lineup *lineup);
 bool candidate_before(const struct candidate *a, const struct candidate *b);
 
-/* NULL unless the bid's policies let it evict the member, and that would free what it lacks. */
-struct candidate *search_consider(struct search *search, struct member *holder);
+/* The next that the bid's policies let it evict and that holds something it lacks, or NULL. */
+struct candidate *search_next(struct search *search, struct cursor *cursor);
 /* Whether the node uses more than its quota of something that the bid lacks. */
 bool search_node_borrows(const struct search *search, const struct cohort_node *node);
 void search_take(struct search *search, struct candidate *candidate);

@@ -31,7 +31,7 @@ struct plan plan_behind_starving(const struct bid *bid, struct plan plan)
     LIST_FOR_EACH (struct queue_class, class, &bid->queue->line.parked, parked) {
         const struct queue_item *head = queue_class_head(class);
         if (!queue_item_before(head, first) ||
-            time_add(head->since, timeout) > bid->core->agenda.now)
+            time_add(head->waits_since, timeout) > bid->core->agenda.now)
             continue;
         struct plan emptied = plan_in_empty_queue(bid, class);
         if (emptied.outcome == OUTCOME_ADMIT) {

@@ -3,50 +3,17 @@
 
 bool candidate_before(const struct candidate *a, const struct candidate *b)
 {
-    if (a->rank != b->rank)
-        return a->rank < b->rank;
-    if (a->priority != b->priority)
-        return a->priority < b->priority;
-    if (a->reserved_at != b->reserved_at)
-        return a->reserved_at > b->reserved_at;
-    return queue_item_before(&b->holding->workload->place, &a->holding->workload->place);
+    return a->rank != b->rank
+               ? a->rank < b->rank
+               : seniority_compare(&a->holding->seniority, &b->holding->seniority) < 0;
 }
 
-static bool node_before(const struct heap_node *a, const struct heap_node *b)
-{
-    return candidate_before(CONTAINER_OF(a, const struct candidate, node),
-                            CONTAINER_OF(b, const struct candidate, node));
-}
-
-void lineup_add(struct lineup *lineup, struct candidate *candidate)
-{
-    heap_place(&lineup->rest, &candidate->node, node_before);
-}
-
-struct candidate *lineup_at(struct lineup *lineup, size_t index)
-{
-    for (struct heap_node *top;
-         index >= lineup->sorted.count && (top = heap_top(&lineup->rest)) != NULL;) {
-        heap_remove(&lineup->rest, top, node_before);
-        vector_push(&lineup->sorted, CONTAINER_OF(top, struct candidate, node));
-    }
-    return vector_at(&lineup->sorted, index);
-}
-
-void lineup_release(struct lineup *lineup)
-{
-    heap_release(&lineup->rest);
-    vector_release(&lineup->sorted);
-}
-
-static bool policy_allows(enum preemption_policy policy, const struct queue_item *preemptor,
-                          const struct holding *holding)
+/* The highest priority that the policy may let the preemptor evict. */
+static int64_t reach_of(enum preemption_policy policy, const struct queue_item *preemptor)
 {
     if (policy == PREEMPT_NEVER || policy == PREEMPT_ANY)
-        return policy == PREEMPT_ANY;
-    return holding->priority < preemptor->priority ||
-           (policy == PREEMPT_LOWER_OR_NEWER_EQUAL && holding->priority == preemptor->priority &&
-            holding->workload->place.since > preemptor->since);
+        return policy == PREEMPT_ANY ? INT64_MAX : INT64_MIN;
+    return (int64_t)preemptor->priority - (policy == PREEMPT_LOWER_PRIORITY);
 }
 
 static bool holds_any(const struct holding *holding, const struct charges *lacking)
@@ -61,27 +28,33 @@ static bool holds_any(const struct holding *holding, const struct charges *lacki
     return false;
 }
 
-struct candidate *search_consider(struct search *search, struct member *holder)
+struct candidate *search_next(struct search *search, struct cursor *cursor)
 {
     const struct bid *bid = search->bid;
-    struct holding *holding = CONTAINER_OF(holder, struct holding, member);
-    const struct preemption_rules *rules = &bid->queue->object->preemption;
-    bool own = holding->queue == bid->queue;
-    if (holding->layers != LAYER_ALL ||
-        !policy_allows(own ? rules->within_queue : rules->reclaim, bid->place, holding) ||
-        !holds_any(holding, search->lacking))
-        return NULL;
-    if (holding->protected_until > bid->core->agenda.now) {
-        search->some_protected = true;
-        return NULL;
+    const struct vector *ranking = &cursor->queue->ranking;
+    bool own = cursor->queue == bid->queue;
+    enum preemption_policy policy =
+        own ? bid->queue->object->preemption.within_queue : bid->queue->object->preemption.reclaim;
+    while (cursor->read < ranking->count) {
+        struct holding *holding = ranking->items[ranking->count - ++cursor->read];
+        const struct seniority *seniority = &holding->seniority;
+        if (seniority->priority > reach_of(policy, bid->place))
+            break;
+        bool older_peer = policy == PREEMPT_LOWER_OR_NEWER_EQUAL &&
+                          seniority->priority == bid->place->priority &&
+                          seniority->since <= bid->place->since;
+        if (older_peer || holding->layers != LAYER_ALL || !holds_any(holding, search->lacking))
+            continue;
+        if (holding->protected_until > bid->core->agenda.now) {
+            search->some_protected = true;
+            continue;
+        }
+        struct candidate *candidate = ARENA_NEW(bid->arena, struct candidate, 1);
+        *candidate = (struct candidate){own ? INT8_MAX : 0, holding,
+                                        own ? PREEMPTED_IN_QUEUE : PREEMPTED_BY_RECLAIM};
+        return candidate;
     }
-    struct candidate *candidate = ARENA_NEW(bid->arena, struct candidate, 1);
-    *candidate = (struct candidate){.rank = own ? INT8_MAX : 0,
-                                    .priority = holding->priority,
-                                    .reserved_at = holding->reserved_at / SECOND,
-                                    .holding = holding,
-                                    .reason = own ? PREEMPTED_IN_QUEUE : PREEMPTED_BY_RECLAIM};
-    return candidate;
+    return NULL;
 }
 
 bool search_node_borrows(const struct search *search, const struct cohort_node *node)

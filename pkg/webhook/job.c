@@ -26,7 +26,7 @@ static bool namespace_is_managed(const struct verdict *verdict)
 
 struct parent_search {
     const struct job_object *child;
-    bool has_quota;
+    bool found;
 };
 
 static void look_for_parent(void *context, const struct object *object)
@@ -36,12 +36,12 @@ static void look_for_parent(void *context, const struct object *object)
     if (workload->foreign_owner != NULL &&
         text_equal(workload->owner_uid, search->child->parent_uid) &&
         text_equal(object->namespace, search->child->meta.namespace) &&
-        workload_is_reserving(workload))
-        search->has_quota = true;
+        !workload_is_finished(workload))
+        search->found = true;
 }
 
-/* The core leaves alone the child of a job of another kind, such as a JobSet, that holds quota. */
-static bool parent_has_quota(const struct verdict *verdict)
+/* The core leaves alone the child of a job of another kind, such as a JobSet, that is queued. */
+static bool parent_is_queued(const struct verdict *verdict)
 {
     struct parent_search search = {.child = job_of(&verdict->new)};
     bool foreign = false; /* Spares CronJobs the walk. */
@@ -49,12 +49,12 @@ static bool parent_has_quota(const struct verdict *verdict)
         foreign = foreign || !text_equal(json_text(json_get(owner, "apiVersion")), "batch/v1");
     if (foreign && search.child->parent_uid != NULL)
         verdict->view->each(verdict->view->cache, KIND_WORKLOAD, look_for_parent, &search);
-    return search.has_quota;
+    return search.found;
 }
 
 static bool is_within_reach(const struct verdict *verdict)
 {
-    return namespace_is_managed(verdict) && !parent_has_quota(verdict);
+    return namespace_is_managed(verdict) && !parent_is_queued(verdict);
 }
 
 static bool asks_for_quota(const struct job_object *job)

@@ -92,6 +92,9 @@ bool checks_all_ready(const struct workload_status *status)
 void checks_reset(struct view *view)
 {
     struct workload_status *status = &view->status;
+    if (checks_find(status, CHECK_READY) == NULL && checks_find(status, CHECK_RETRY) == NULL &&
+        checks_find(status, CHECK_REJECTED) == NULL)
+        return;
     struct check_state *checks =
         ARENA_NEW(&view->core->scratch, struct check_state, status->check_count);
     for (size_t i = 0; i < status->check_count; i++) {

@@ -26,11 +26,7 @@ static bool evict(struct view *view, const char *reason, const char *cause, cons
     status_set(view, CONDITION_EVICTED, true,
                by_us ? arena_format(scratch, "DeactivatedDueTo%s", cause) : reason, message);
     if (view->reserving)
-        status_set(view, CONDITION_QUOTA_RESERVED, true, "QuotaReserved",
-                   arena_format(scratch,
-                                "Quota reserved in ClusterQueue %s stays charged until the "
-                                "workload's pods have stopped",
-                                view->status.admission->cluster_queue));
+        status_await_stop(view);
     count_eviction(view, reason, cause);
     checks_reset(view);
     view->status_rank = RANK_FREE;
@@ -58,15 +54,20 @@ static bool deactivate(struct view *view, const char *reason, const char *messag
     return true;
 }
 
-static bool for_checks(struct view *view)
+bool eviction_for_rejection(struct view *view)
+{
+    const struct check_state *check = checks_find(&view->status, CHECK_REJECTED);
+    return check != NULL && !view->spec.inactive &&
+           deactivate(view, "AdmissionCheck",
+                      arena_format(&view->core->scratch,
+                                   "AdmissionCheck in Rejected state: \"%s\" (%s)", check->name,
+                                   check->message));
+}
+
+static bool for_retry(struct view *view)
 {
     struct arena *scratch = &view->core->scratch;
-    const struct check_state *check = checks_find(&view->status, CHECK_REJECTED);
-    if (check != NULL)
-        return deactivate(view, "AdmissionCheck",
-                          arena_format(scratch, "AdmissionCheck in Rejected state: \"%s\" (%s)",
-                                       check->name, check->message));
-    check = checks_find(&view->status, CHECK_RETRY);
+    const struct check_state *check = checks_find(&view->status, CHECK_RETRY);
     return check != NULL &&
            evict(view, "AdmissionCheck", "",
                  arena_format(scratch, "Evicted due to AdmissionCheck in Retry state: \"%s\" (%s)",
@@ -131,6 +132,15 @@ bool eviction_is_for(const struct holding *victim, const struct workload *preemp
            strstr(preempted->message, preemptor->stored->meta.uid) != NULL;
 }
 
+bool workload_awaits_overdue_victim(const struct workload *preemptor)
+{
+    LIST_FOR_EACH (struct holding, victim, &preemptor->all->leaving, leaving_link) {
+        if ((victim->layers & LAYER_SOON) != 0 && eviction_is_for(victim, preemptor))
+            return true;
+    }
+    return false;
+}
+
 static bool for_draining(struct view *view)
 {
     const struct local_queue *local = view->workload->local_queue;
@@ -190,9 +200,8 @@ bool eviction_begin(struct view *view)
         return evict(view, "Deleted", "", "The Workload is being deleted");
     if (owner != NULL && owner->out_of_sync != NULL)
         return evict(view, "OutOfSync", "", owner->out_of_sync);
-    if (owner != NULL && owner->start_failure != NULL)
-        return deactivate(view, "FailedToStart", owner->start_failure);
-    if (for_checks(view) || for_preemptor(view))
+
+    if (eviction_for_rejection(view) || for_retry(view) || for_preemptor(view))
         return true;
     const struct condition *admitted = status_true(view, CONDITION_ADMITTED);
     return admitted != NULL && (for_draining(view) || for_unready_pods(view, admitted) ||

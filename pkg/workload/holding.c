@@ -4,6 +4,10 @@
 /* How long a victim without pods may keep its tree waiting, should its writes be slow. */
 #define LEAVING_PATIENCE SECOND
 
+/* Work is overdue this long after its pods' grace period, of which an hour at most counts. */
+#define STOP_ALLOWANCE (60 * SECOND)
+#define GRACE_SECONDS_MAX 3600
+
 uint64_t demand_hash(struct workloads *all, const struct demand *demand)
 {
     buffer_clear(&all->text);
@@ -116,6 +120,7 @@ void holding_drop(struct workload *workload)
     }
     if (holding->assumed == NULL && holding->preempted_at == 0)
         ledger_begin_era(&workload->all->queues->ledger, holding->queue->node);
+    ranking_remove(holding);
     list_remove(&holding->member.link);
     list_remove(&holding->assumed_link);
     list_remove(&holding->leaving_link);
@@ -179,6 +184,14 @@ static int64_t protection_end(const struct holding *holding, int64_t start)
                : time_add(start + SECOND, object->min_run_time);
 }
 
+static int64_t time_to_stop(const struct workload_spec *spec)
+{
+    int32_t grace = 0;
+    for (size_t i = 0; i < spec->pod_set_count; i++)
+        grace = MAX_OF(grace, spec->pod_sets[i].grace_seconds);
+    return MIN_OF(grace, GRACE_SECONDS_MAX) * SECOND + STOP_ALLOWANCE;
+}
+
 static unsigned layers_for(struct view *view)
 {
     struct holding *holding = view->workload->holding;
@@ -198,8 +211,9 @@ static unsigned layers_for(struct view *view)
     if (evicted != NULL || holding->leaving_link.list == NULL)
         holding->leaving_since = evicted != NULL ? evicted->changed_at : view->core->agenda.now;
     list_append(&view->workload->all->leaving, &holding->leaving_link);
-    return view_reached(view, holding->leaving_since + STOP_OVERDUE) ? LAYER_NOW | LAYER_SOON
-                                                                     : LAYER_NOW;
+    return view_reached(view, holding->leaving_since + time_to_stop(&view->spec))
+               ? LAYER_NOW | LAYER_SOON
+               : LAYER_NOW;
 }
 
 static bool has_no_pods(const struct workload *workload)
@@ -212,7 +226,8 @@ void holding_classify(struct view *view)
     struct workload *workload = view->workload;
     struct holding *holding = workload->holding;
     const struct condition *admitted = status_true(view, CONDITION_ADMITTED);
-    bool beyond_reach = (workload->stored != NULL && workload->stored->foreign_owner != NULL) ||
+    bool foreign = workload->stored != NULL && workload->stored->foreign_owner != NULL;
+    bool beyond_reach = foreign ||
                         (workload->owner != NULL && workload->owner->finish_reason != NULL) ||
                         view->meta->deleting;
     int64_t protected_until =
@@ -226,15 +241,18 @@ void holding_classify(struct view *view)
                           !view_reached(view, holding->preempted_at + LEAVING_PATIENCE);
     if (layers != holding->layers || about_to_leave != holding->about_to_leave ||
         (protected_until == 0 && holding->protected_until != 0) ||
-        holding->priority != view->spec.priority)
+        holding->seniority.priority != view->spec.priority)
         cluster_queue_wake_tree(holding->queue);
     holding->about_to_leave = about_to_leave;
-    holding->priority = view->spec.priority;
+    ranking_place(holding);
     holding->protected_until = protected_until;
     set_layers(holding, layers);
     bool ready = view->reserving && conditions_true(&workload->stored->status.conditions,
                                                     CONDITION_PODS_READY) != NULL;
-    set_unready(holding, !view->reserving || ((holding->admitted || admitted != NULL) && !ready));
+    /* No timeout would end the wait for work that is stopping, or is of another kind. */
+    set_unready(holding,
+                layers == LAYER_ALL && !foreign &&
+                    (!view->reserving || ((holding->admitted || admitted != NULL) && !ready)));
 }
 
 static void leave_contention(struct workload *workload, struct demand *demand)
@@ -252,7 +270,7 @@ void workload_assume(struct workload *workload, struct cluster_queue *queue,
     struct holding *holding = new_holding(workload, queue, admission, NULL);
     holding->assumed = admission_copy(&holding->arena, admission);
     holding->ledger_revision = queue->all->ledger.revision;
-    holding->priority = workload->place.priority;
+    ranking_place(holding);
     holding->protected_until = protection_end(holding, holding->reserved_at);
     list_append(&all->assumed, &holding->assumed_link);
     set_unready(holding, true);

@@ -62,14 +62,22 @@ void claim_free(struct workload *workload);
 /* Wakes those that are marked for preemption. */
 void wake_victims(struct workloads *all);
 
+/* ranking.c: call ranking_place after its place in line or its reservation time has changed. */
+void ranking_place(struct holding *holding);
+void ranking_remove(struct holding *holding);
+
 /* status.c, eviction.c and checks.c each change view->status. */
 void status_advance(struct view *view);
 void status_set(struct view *view, const char *type, bool value, const char *reason,
                 const char *message);
+/* Says why its quota is still charged. */
+void status_await_stop(struct view *view);
 const struct condition *status_true(const struct view *view, const char *type);
 /* Evicts, or marks for deactivation, a Workload that must give up its quota. Returns whether so. */
 bool eviction_begin(struct view *view);
 void eviction_for_deactivation(struct view *view);
+/* Marks for deactivation a Workload that a check has rejected. Returns whether so. */
+bool eviction_for_rejection(struct view *view);
 /* Whether victim is being evicted for preemptor. */
 bool eviction_is_for(const struct holding *victim, const struct workload *preemptor);
 /* Lists the checks that apply. admission is NULL for a Workload that has none. */

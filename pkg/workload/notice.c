@@ -99,7 +99,11 @@ static void notice_eviction(struct change *change)
     const struct holding *holding = change->workload->holding;
     const struct workload *preemptor =
         holding == NULL ? NULL : map_get(&change->workload->all->by_key, holding->preemptor);
-    if (preemptor != NULL && preemptor->claim != NULL) {
+    if (preemptor != NULL && preemptor->claim != NULL && preemptor->stored != NULL) {
+        writer_event(change->core->writer, &preemptor->stored->meta, false, "PreemptedWorkload",
+                     arena_format(&change->core->scratch,
+                                  "Preempted a workload (UID: %s) in ClusterQueue %s",
+                                  change->new->meta.uid, change->occurrence.cluster_queue));
         change->occurrence.cluster_queue = preemptor->claim->queue->node->name;
         change->occurrence.reason = preempted->reason;
         tell(change, OCCURRENCE_PREEMPTED, -1);
@@ -141,6 +145,12 @@ void notice_change(struct workload *workload, const struct workload_object *old,
         notice_admission(&change);
     if (became_true(&change, CONDITION_FINISHED) != NULL && change.occurrence.cluster_queue != NULL)
         tell(&change, OCCURRENCE_FINISHED, -1);
+    const struct condition *target = became_true(&change, CONDITION_DEACTIVATION_TARGET);
+    if (target != NULL)
+        writer_event(change.core->writer, &new->meta, true,
+                     text_equal(target->reason, "AdmissionCheck") ? "AdmissionCheckRejected"
+                                                                  : target->reason,
+                     arena_format(&change.core->scratch, "Deactivated due to %s", target->message));
     notice_eviction(&change);
     notice_release(&change);
 }

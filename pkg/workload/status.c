@@ -26,6 +26,32 @@ const struct condition *status_true(const struct view *view, const char *type)
     return conditions_true(&view->status.conditions, type);
 }
 
+void status_await_stop(struct view *view)
+{
+    status_set(view, CONDITION_QUOTA_RESERVED, true, "QuotaReserved",
+               arena_format(&view->core->scratch,
+                            "Quota reserved in ClusterQueue %s stays charged until the workload's "
+                            "pods have stopped",
+                            view->status.admission->cluster_queue));
+}
+
+static void show_reserved(struct view *view)
+{
+    status_keep(view, CONDITION_QUOTA_RESERVED, true, "QuotaReserved",
+                arena_format(&view->core->scratch, "Quota reserved in ClusterQueue %s",
+                             view->status.admission->cluster_queue));
+}
+
+static void show_unadmitted(struct view *view)
+{
+    if (checks_all_ready(&view->status))
+        status_set(view, CONDITION_ADMITTED, false, "NoReservation",
+                   "The workload has no reservation");
+    else
+        status_set(view, CONDITION_ADMITTED, false, "NoReservationUnsatisfiedChecks",
+                   "The workload has no reservation and not all checks ready");
+}
+
 static void await_pods(struct view *view)
 {
     if (view->core->settings->pods_ready.enabled)
@@ -84,16 +110,23 @@ static void admit_if_checked(struct view *view)
     view->status_rank = MIN_OF(view->status_rank, RANK_ADMIT);
 }
 
+/* Whatever checks have said, they said it of a reservation that is gone. */
+static void drop_answers(struct view *view)
+{
+    if (!eviction_for_rejection(view))
+        checks_reset(view);
+}
+
 static void release(struct view *view, const char *reason, const char *message)
 {
+    drop_answers(view);
     struct workload_status *status = &view->status;
     const struct condition *admitted = status_true(view, CONDITION_ADMITTED);
     const struct condition *evicted = status_true(view, CONDITION_EVICTED);
     if (admitted != NULL) {
         status->past_execution_seconds +=
             MAX_OF(view->core->agenda.now - admitted->changed_at, 0) / SECOND;
-        status_set(view, CONDITION_ADMITTED, false, "NoReservation",
-                   "The workload has no reservation");
+        show_unadmitted(view);
         await_pods(view);
     }
     if (evicted != NULL) {
@@ -132,18 +165,17 @@ static void advance_reserving(struct view *view)
             release(view, "Pending", evicted->message);
         return;
     }
-    const struct workload_status before = view->status;
+    show_reserved(view);
     bool admitted = status_true(view, CONDITION_ADMITTED) != NULL;
     if (admitted)
         follow_pods(view);
     if (eviction_begin(view))
         return;
     if (!admitted && closed_queue(view) != NULL) {
-        checks_reset(view);
         release(view, "Inadmissible", closed_queue(view));
         return;
     }
-    checks_follow_queue(view, workload->holding->queue, before.admission);
+    checks_follow_queue(view, workload->holding->queue, view->status.admission);
     follow_reclaimable(view);
     if (workload->holding->queue->state == QUEUE_ACTIVE && workload->holding->preemptor == NULL)
         admit_if_checked(view);
@@ -182,9 +214,7 @@ static void reserve(struct view *view)
     /* Conditions left over from an admission that was removed by hand must not keep their times. */
     if (status_true(view, CONDITION_QUOTA_RESERVED) != NULL)
         conditions_remove(scratch, &view->status.conditions, CONDITION_QUOTA_RESERVED);
-    status_set(
-        view, CONDITION_QUOTA_RESERVED, true, "QuotaReserved",
-        arena_format(scratch, "Quota reserved in ClusterQueue %s", holding->queue->node->name));
+    show_reserved(view);
     static const char *const outdated[] = {CONDITION_EVICTED, CONDITION_PREEMPTED};
     for (size_t i = 0; i < ARRAY_LENGTH(outdated); i++) {
         const struct condition *old = status_true(view, outdated[i]);
@@ -257,8 +287,10 @@ static void advance_pending(struct view *view)
     const struct workload *workload = view->workload;
     const struct condition *evicted = status_true(view, CONDITION_EVICTED);
     if (status_true(view, CONDITION_ADMITTED) != NULL)
-        status_set(view, CONDITION_ADMITTED, false, "NoReservation",
-                   "The workload has no reservation");
+        show_unadmitted(view);
+    if (checks_find(&view->status, CHECK_RETRY) != NULL ||
+        checks_find(&view->status, CHECK_REJECTED) != NULL)
+        drop_answers(view);
     bool shown_inactive = evicted != NULL && text_has_prefix(evicted->reason, "Deactivated") &&
                           status_true(view, CONDITION_REQUEUED) == NULL;
     if (view->spec.inactive &&
@@ -292,6 +324,8 @@ void status_advance(struct view *view)
         if (owner->stopped) {
             status_set(view, CONDITION_FINISHED, true, owner->finish_reason, owner->finish_message);
             view->status_rank = view->reserving ? RANK_FREE : RANK_STATUS;
+        } else if (view->reserving && owner->has_pods && !owner->ran_to_end) {
+            status_await_stop(view);
         }
     } else if (view->reserving) {
         advance_reserving(view);

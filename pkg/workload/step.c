@@ -34,11 +34,11 @@ static bool lacks_owner(const struct view *view)
 static struct step step_when_finished(struct view *view)
 {
     const struct workload_owner *owner = view->workload->owner;
+    /* Someone else finished it, and its job must still be restored from it. */
+    if (owner != NULL && owner->object != NULL && owner->finish_reason == NULL && !owner->stopped)
+        return no_step;
     if (object_has_finalizer(view->meta, FINALIZER_IN_USE))
-        return owner != NULL && !owner->stopped && owner->discard
-                   ? no_step
-                   : (struct step){STEP_DROP_FINALIZER,
-                                   view->meta->deleting ? RANK_CREATE : RANK_STATUS};
+        return (struct step){STEP_DROP_FINALIZER, view->meta->deleting ? RANK_CREATE : RANK_STATUS};
     int64_t expiry = time_add(status_true(view, CONDITION_FINISHED)->changed_at,
                               view->core->settings->keep_finished);
     bool unwanted = (owner != NULL && owner->discard) || view_reached(view, expiry);
@@ -89,7 +89,7 @@ static struct step next_step(struct view *view)
                    ? no_step
                    : (struct step){STEP_UPDATE, spec_rank};
     if (status.type == STEP_NONE && !meta->deleting && deactivation_expired(view) &&
-        (owner == NULL || owner->finish_reason == NULL))
+        (owner == NULL || (owner->object != NULL && owner->finish_reason == NULL)))
         return (struct step){owner == NULL ? STEP_DELETE : STEP_DELETE_JOB, RANK_STATUS};
     return status;
 }

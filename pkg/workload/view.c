@@ -89,8 +89,9 @@ struct view view_of(struct workload *workload)
     if (view.finished)
         return view;
     const struct workload_spec *wanted = owner == NULL ? NULL : owner->wanted;
+    if (owner != NULL && !view.reserving && (wanted != NULL || owner->queue_name != NULL))
+        view.spec.queue_name = owner->queue_name;
     if (wanted != NULL && !view.reserving) {
-        view.spec.queue_name = wanted->queue_name;
         view.spec.gated_by = wanted->gated_by;
         view.spec.max_execution_seconds = wanted->max_execution_seconds;
         if (stored == NULL || owner->template_is_own) {

@@ -80,6 +80,10 @@ static void take_place(const struct view *view, struct cluster_queue *queue)
     struct workload *workload = view->workload;
     struct queue_item *place = &workload->place;
     struct queue_item wanted = place_for(view);
+    const struct condition *requeued =
+        conditions_find(&view->status.conditions, CONDITION_REQUEUED);
+    place->waits_since =
+        requeued == NULL ? wanted.since : MAX_OF(wanted.since, requeued->changed_at);
     struct buffer *key = &workload->all->text;
     buffer_clear(key);
     if (queue != NULL)

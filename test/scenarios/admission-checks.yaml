@@ -105,3 +105,100 @@ steps:
   - {check: provision, conditions: {Active: [false, null, not supported]}}
   - {check: multi, conditions: {Active: [false, null, not supported]}}
   - {queue: q, status: {state: Frozen}, conditions: {Active: [false, AdmissionCheckInactive, provision]}}
+---
+name: A Retry that arrives while the pods stop does not hold the Workload for ever
+objects: [{check: budget}, {check: nodes}, {queue: q, cpu: 1, checks: [{name: budget}, {name: nodes}]}]
+steps:
+- create: {job: a, queue: q, then: reserved}
+- answer: {workloadOf: a, check: budget, state: Ready}
+- answer: {workloadOf: a, check: nodes, state: Ready}
+- expect: {job: a, is: running}
+- create: {pod: a-0, of: a, phase: Running}
+- answer: {workloadOf: a, check: budget, state: Retry}
+- expect: {job: a, is: stopping}
+- answer: {workloadOf: a, check: nodes, state: Retry}
+- delete: {pod: a-0}
+- expect: {job: a, is: reserved, workload: {status: {admissionChecks: [{state: Pending}, {state: Pending}]}}}
+---
+name: A second check's Retry during the backoff lengthens it, and the Workload then returns
+only: memory
+objects: [{check: budget}, {check: nodes}, {queue: q, cpu: 1, checks: [{name: budget}, {name: nodes}]}]
+steps:
+- create: {job: a, queue: q, then: reserved}
+- answer: {workloadOf: a, check: budget, state: Retry, requeueAfterSeconds: 60}
+- expect: {job: a, is: waiting}
+- answer: {workloadOf: a, check: nodes, state: Retry, requeueAfterSeconds: 600}
+- wait: 5m
+- expect: {job: a, is: waiting, why: backoff}
+- wait: 6m
+- expect: {job: a, is: reserved}
+---
+name: A check that rejects a waiting Workload deactivates it
+objects: [{check: budget}, {queue: q, cpu: 1, checks: [{name: budget}]}]
+steps:
+- create: {job: a, queue: q, cpu: 2, then: waiting}
+- answer: {workloadOf: a, check: budget, state: Rejected}
+- expect: {workloadOf: a, spec: {active: false}}
+---
+name: A Ready that was given for an evicted reservation does not admit the next one
+objects:
+- {flavor: cloud}
+- {check: budget}
+- {queue: q, quota: {default: {cpu: 1}}, checks: [{name: budget}]}
+steps:
+- create: {job: a, queue: q, then: reserved}
+- answer: {workloadOf: a, check: budget, state: Ready}
+- expect: {job: a, is: running}
+- create: {pod: a-0, of: a, phase: Running}
+- patch: {queue: q, stop: HoldAndDrain}
+- expect: {job: a, is: stopping, workload: {status: {admissionChecks: [{state: Pending}]}}}
+- answer: {workloadOf: a, check: budget, state: Ready}
+- delete: {pod: a-0}
+- expect: {job: a, is: waiting}
+- patch: {queue: q, stop: None, quota: {cloud: {cpu: 1}}}
+- expect: {job: a, is: reserved, flavor: cloud}
+---
+name: A maximum execution time that is set while checks are pending is followed
+only: memory
+objects: [{check: budget}, {queue: q, cpu: 1, checks: [{name: budget}]}]
+steps:
+- create: {job: a, queue: q, then: reserved}
+- patch: {job: a, labels: {kueue.x-k8s.io/max-exec-time-seconds: "60"}}
+- expect: {job: a, is: reserved, workload: {spec: {maximumExecutionTimeSeconds: 60}}}
+---
+name: A priority class that is named while checks are pending is followed
+objects: [{check: budget}, {queue: q, cpu: 1, checks: [{name: budget}]}]
+steps:
+- create: {job: a, queue: q, then: reserved}
+- patch: {job: a, priority: high}
+- expect: {job: a, is: reserved, workload: {spec: {priority: 1000}}}
+---
+name: podSetUpdates for a pod set that does not exist are not silently ignored
+objects: [{check: budget}, {queue: q, cpu: 1, checks: [{name: budget}]}]
+steps:
+- create: {job: a, queue: q, then: reserved}
+- answer: {workloadOf: a, check: budget, state: Ready, podSetUpdates: [{name: wrong, nodeSelector: {pool: new}}]}
+- expect: {job: a, spec: {suspend: true}}
+---
+name: A check whose podSetUpdates conflict finishes the Workload with FailedToStart
+objects: [{check: budget}, {queue: q, cpu: 1, checks: [{name: budget}]}]
+steps:
+- create: {job: a, queue: q, pod: {nodeSelector: {pool: old}}, then: reserved}
+- answer: {workloadOf: a, check: budget, state: Ready, podSetUpdates: [{name: main, nodeSelector: {pool: new}}]}
+- expect: {job: a, conditions: {Finished: [true, FailedToStart]}}
+---
+name: A rejection is told in an Event
+objects: [{check: budget}, {queue: q, cpu: 1, checks: [{name: budget}]}]
+steps:
+- create: {job: a, queue: q, then: reserved}
+- answer: {workloadOf: a, check: budget, state: Rejected}
+- expect: {workloadOf: a, event: [AdmissionCheckRejected, budget]}
+---
+name: An evicted Workload with checks says that they are unsatisfied
+objects: [{check: budget}, {queue: q, cpu: 1, checks: [{name: budget}]}]
+steps:
+- create: {job: a, queue: q, then: reserved}
+- answer: {workloadOf: a, check: budget, state: Ready}
+- expect: {job: a, is: running}
+- patch: {queue: q, stop: HoldAndDrain}
+- expect: {job: a, conditions: {Admitted: [false, NoReservationUnsatisfiedChecks]}}

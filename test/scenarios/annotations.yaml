@@ -78,3 +78,13 @@ steps:
 - create: {job: huge, queue: q, cpu: 4, then: waiting}
 - wait: 2m
 - create: {job: small, queue: q, then: running}
+---
+name: Time spent running does not count towards starvation-timeout
+only: memory
+objects: [{queue: q, cpu: 3, within: LowerPriority, annotations: {sluice.dev/starvation-timeout: 10m}}]
+steps:
+- create: {job: big, queue: q, cpu: 3, priority: low, then: running}
+- wait: 15m
+- create: {job: urgent, queue: q, priority: high, then: running}
+- expect: {job: big, is: waiting}
+- create: {job: small, queue: q, priority: low, then: running}

@@ -269,3 +269,47 @@ objects:
 steps:
 - create: {job: a, queue: q, then: waiting}
 - expect: [{workload: w, is: running}, {queue: q, usage: {cpu: 2}}]
+---
+name: Quota that a reserved Job holds is given up when it is gated
+objects: [{check: budget}, {queue: q, cpu: 1, checks: [{name: budget}]}]
+steps:
+- create: {job: a, queue: q, then: reserved}
+- patch: {job: a, annotations: {kueue.x-k8s.io/admission-gated-by: example.com/one}}
+- expect: {job: a, is: waiting}
+---
+name: The child Job of a waiting job of a kind that Sluice lacks is not started by itself
+objects:
+- {queue: q, cpu: 2}
+- workload: w
+  queue: q
+  metadata:
+    ownerReferences: [{apiVersion: jobset.x-k8s.io/v1alpha2, kind: JobSet, name: s, uid: s-uid, controller: true}]
+steps:
+- create:
+  - {localQueue: default, queue: q}
+  - job: child
+    metadata:
+      ownerReferences: [{apiVersion: jobset.x-k8s.io/v1alpha2, kind: JobSet, name: s, uid: s-uid, controller: true}]
+  - {job: b, queue: q, then: running}
+- expect: [{job: child, spec: {suspend: true}}, {workloadOf: child, absent: true}]
+---
+name: An admission that was written by hand gets QuotaReserved
+objects: [{queue: q, cpu: 1}]
+steps:
+- create: {job: a, queue: q, cpu: 2, then: waiting}
+- patch: {workloadOf: a, status: {admission: {clusterQueue: q, podSetAssignments: [{name: main, count: 1, flavors: {cpu: default}, resourceUsage: {cpu: "2"}}]}}}
+- expect: {job: a, conditions: {Admitted: [true], QuotaReserved: [true]}}
+---
+name: Partial admission gives back a parallelism that is above the completions
+objects: [{queue: q, cpu: 3}]
+steps:
+- create: {job: a, queue: q, min: "2", spec: {parallelism: 10, completions: 5}, then: running}
+- patch: {queue: q, stop: HoldAndDrain}
+- expect: {job: a, is: waiting, spec: {parallelism: 10}}
+---
+name: A deleted Job whose pods linger says why its quota is still charged
+objects: [{queue: q, cpu: 1}]
+steps:
+- create: [{job: a, queue: q, then: running}, {pod: a-0, of: a, phase: Running}]
+- delete: {job: a}
+- expect: {workloadOf: a, conditions: {QuotaReserved: [true, QuotaReserved, pods]}}

@@ -112,3 +112,36 @@ steps:
 - wait: 11m
 - finish: {job: b}
 - expect: [{job: a, is: running}, {job: c, is: waiting}]
+---
+name: A victim that is not ready and never stops blocks only its preemptor, under blockAdmission too
+only: memory
+config: {waitForPodsReady: {timeout: 10m, blockAdmission: true}}
+objects: [{queue: q, cpu: 1, within: LowerPriority}, {queue: other, cpu: 1}]
+steps:
+- create: [{job: victim, queue: q, priority: low, then: running}, {pod: stuck, of: victim, phase: Pending}]
+- create: {job: urgent, queue: q, priority: high}
+- expect: {job: victim, is: stopping}
+- create: {job: bystander, queue: other}
+- wait: 5m
+- expect: {job: bystander, is: running}
+---
+name: An admitted Workload of a job kind that Sluice lacks does not block admission for ever
+only: memory
+config: {waitForPodsReady: {timeout: 10m, blockAdmission: true}}
+objects:
+- {queue: q, cpu: 9}
+- workload: w
+  queue: q
+  metadata:
+    ownerReferences: [{apiVersion: ray.io/v1, kind: RayJob, name: r, uid: r-uid, controller: true}]
+  status:
+    admission:
+      clusterQueue: q
+      podSetAssignments: [{name: main, count: 1, flavors: {cpu: default}, resourceUsage: {cpu: "1"}}]
+    conditions:
+    - {type: QuotaReserved, status: "True", reason: QuotaReserved, message: "", lastTransitionTime: $now}
+    - {type: Admitted, status: "True", reason: Admitted, message: "", lastTransitionTime: $now}
+steps:
+- create: {job: a, queue: q}
+- wait: 11m
+- expect: {job: a, spec: {suspend: false}}

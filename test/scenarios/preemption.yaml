@@ -239,3 +239,64 @@ steps:
   - {job: borrows, queue: guest, cpu: 2, then: running}
   - {job: head, queue: patient, cpu: 2, priority: high, then: waiting}
   - {job: owns, queue: owner, then: running}
+---
+name: Quota kept for a preemptor whose victim never stops can be reclaimed by its owner
+only: memory
+objects:
+- {queue: q, cohort: c, cpu: 2, within: LowerPriority, reclaim: Any, borrowWithin: {policy: LowerPriority}}
+- {queue: lender, cohort: c, cpu: 2, reclaim: Any}
+steps:
+- create: [{job: victim, queue: q, priority: low, then: running}, {pod: stuck, of: victim, phase: Running}]
+- create: {job: urgent, queue: q, cpu: 4, priority: high}
+- expect: {job: victim, is: stopping}
+- create: {job: own, queue: lender, cpu: 2}
+- wait: 10m
+- expect: {job: own, is: running}
+---
+name: Quota kept for a preemptor yields to a Workload of higher priority
+only: memory
+objects: [{queue: q, cpu: 10, within: LowerPriority}]
+steps:
+- create: [{job: victim, queue: q, priority: low, then: running}, {pod: stuck, of: victim, phase: Running}]
+- create: {job: preemptor, queue: q, cpu: 10, priority: mid}
+- expect: {job: victim, is: stopping}
+- create: {job: top, queue: q, priority: high}
+- wait: 20m
+- expect: {job: top, is: running}
+---
+name: A victim whose pods never stop does not keep free quota idle for ever
+only: memory
+objects: [{queue: q, cpu: 10, within: LowerPriority}]
+steps:
+- create: [{job: victim, queue: q, priority: low, then: running}, {pod: stuck, of: victim, phase: Running}]
+- create: {job: urgent, queue: q, cpu: 10, priority: mid}
+- expect: {job: victim, is: stopping}
+- create: {job: small, queue: q, priority: low}
+- wait: 20m
+- expect: {job: small, is: running}
+---
+name: A queue reclaims its nominal quota in a later flavor when what it could borrow is kept for another
+objects:
+- {flavor: spare}
+- {queue: owner, cohort: all, quota: {default: {cpu: 0}, spare: {cpu: 1}}, reclaim: Any}
+- {queue: patient, cohort: all, cpu: 2, strategy: StrictFIFO}
+- {queue: guest, cohort: all, quota: {default: {cpu: 0}, spare: {cpu: 0}}}
+- {queue: other, cohort: all, quota: {spare: {cpu: 0}}}
+steps:
+- create:
+  - {job: on-default, queue: guest, then: {flavor: default}}
+  - {job: on-spare, queue: other, then: running}
+  - {job: head, queue: patient, cpu: 2, then: waiting}
+  - {job: owns, queue: owner, then: {is: running, flavor: spare}}
+---
+name: A queue reclaims in every resource group when borrowing in one would forbid reclaiming in another
+objects:
+- {flavor: spare}
+- {flavor: roomy}
+- {queue: owner, cohort: all, quota: [{default: {cpu: 0}, spare: {cpu: 1}}, {roomy: {memory: 1}}], reclaim: Any}
+- {queue: lender, cohort: all, cpu: 1}
+- {queue: guest, cohort: all, quota: [{spare: {cpu: 0}}, {roomy: {memory: 0}}]}
+steps:
+- create:
+  - {job: borrows, queue: guest, requests: {cpu: 1, memory: 1}, then: running}
+  - {job: owns, queue: owner, requests: {cpu: 1, memory: 1}, then: running}

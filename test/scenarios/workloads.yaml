@@ -125,3 +125,24 @@ steps:
     annotations: {kueue.x-k8s.io/admission-gated-by: example.com/two}
     then: {is: waiting, workload: {metadata: {annotations: {kueue.x-k8s.io/admission-gated-by: example.com/two}}}}
 - patch: {job: a, annotations: {kueue.x-k8s.io/admission-gated-by: null}, then: running}
+---
+name: Retention of a deactivated Workload survives its Job's deletion while no manager runs
+only: memory
+config: {objectRetentionPolicies: {workloads: {afterDeactivatedByKueue: 1h}}}
+objects: [{check: budget}, {queue: q, cpu: 1, checks: [{name: budget}]}]
+steps:
+- create: {job: a, queue: q, then: reserved}
+- answer: {workloadOf: a, check: budget, state: Rejected}
+- expect: {job: a, is: waiting, workload: {spec: {active: false}}}
+- manager: kill
+- delete: {job: a}
+- wait: 2h
+- manager: start
+- expect: {workloadOf: a, is: finished}
+---
+name: A Job is not run again because its Workload was marked Finished
+objects: [{queue: q, cpu: 1}]
+steps:
+- create: {job: a, queue: q, cpu: 2, then: waiting}
+- patch: {workloadOf: a, status: {conditions: [{type: Finished, status: "True", reason: Failed, message: "", lastTransitionTime: $now}]}}
+- expect: {workloadOf: a, is: finished}

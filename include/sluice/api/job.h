@@ -12,6 +12,8 @@ struct job_object {
     struct labels copied_labels; /* for its Workload */
     const char *prebuilt;        /* the name of a Workload made for it beforehand, or NULL */
     const char *parent_uid;      /* of its controlling owner, or NULL */
+    /* What its Workload does not keep of how it was before its start, or NULL. */
+    const struct json *original;
     int32_t parallelism;
     int32_t completions; /* negative: absent */
     bool completions_follow_parallelism;

@@ -16,6 +16,7 @@
 #define ANNOTATION_MIN_PARALLELISM KUEUE_GROUP "/job-min-parallelism"
 #define ANNOTATION_COMPLETIONS_FOLLOW KUEUE_GROUP "/job-completions-equal-parallelism"
 #define ANNOTATION_GATED_BY KUEUE_GROUP "/admission-gated-by"
+#define ANNOTATION_ORIGINAL "sluice.dev/original"
 #define ANNOTATION_ELASTIC KUEUE_GROUP "/elastic-job"
 
 /* On Workloads. */

@@ -9,7 +9,8 @@ struct pod_set {
     /* Of the template, without those that the Job controller or an admission adds. */
     struct labels labels, annotations;
     int32_t count;
-    int32_t min_count; /* 0: all or nothing */
+    int32_t grace_seconds; /* that its pods have to stop */
+    int32_t min_count;     /* 0: all or nothing */
 };
 
 enum priority_source { PRIORITY_UNNAMED, PRIORITY_FROM_POD_CLASS, PRIORITY_FROM_WORKLOAD_CLASS };

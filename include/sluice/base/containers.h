@@ -44,6 +44,8 @@ struct vector {
 };
 
 void vector_push(struct vector *vector, void *item);
+void vector_insert(struct vector *vector, size_t index, void *item);
+void vector_remove_at(struct vector *vector, size_t index);
 /* Removes the first occurrence, keeping the order. Returns whether there was one. */
 bool vector_remove(struct vector *vector, const void *item);
 bool vector_contains(const struct vector *vector, const void *item);
