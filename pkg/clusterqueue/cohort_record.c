@@ -22,6 +22,7 @@ static void hold_flavors(struct cohort *cohort)
 
 void cohort_changed(struct cluster_queues *all, const struct object *old, const struct object *new)
 {
+    assert(old != NULL || new != NULL);
     const struct cohort_object *object = (const struct cohort_object *)new;
     struct cohort *cohort =
         old == NULL ? ALLOC(struct cohort) : map_remove(&all->cohorts, old->name);

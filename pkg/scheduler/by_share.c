@@ -147,6 +147,7 @@ bool search_by_share(struct search *search)
     const struct preemption_rules *rules = &bid->queue->object->preemption;
     struct cohort_node *root = cohort_root(bid->queue->node);
     struct vector sources = {0};
+    assert(root != NULL);
     for (const struct cohort_node *node = root; node != NULL; node = cohort_next(root, node)) {
         if (node->queue == bid->queue ? rules->within_queue != PREEMPT_NEVER
                                       : node->queue != NULL && rules->reclaim != PREEMPT_NEVER &&

@@ -21,6 +21,11 @@ struct step {
 
 static const struct step no_step = {STEP_NONE, RANK_NONE};
 
+static bool has_template(const struct workload_owner *owner)
+{
+    return owner != NULL && owner->template_text != NULL;
+}
+
 static bool lacks_owner(const struct view *view)
 {
     const struct workload *workload = view->workload;
@@ -64,7 +69,7 @@ static struct step next_step(struct view *view)
     enum rank spec_rank =
         workload->holding != NULL || workload->claim != NULL ? RANK_ADMIT : RANK_CREATE;
     if (workload->stored == NULL)
-        return owner->template_text == NULL ? no_step : (struct step){STEP_CREATE, spec_rank};
+        return !has_template(owner) ? no_step : (struct step){STEP_CREATE, spec_rank};
     if (meta->deleting && meta->finalizer_count == 0)
         return no_step;
     if (view->finished)
@@ -85,7 +90,7 @@ static struct step next_step(struct view *view)
                                                 CONDITION_DEACTIVATION_TARGET) != NULL)
         return (struct step){STEP_DEACTIVATE, RANK_FREE};
     if (lacks_owner(view) || (!meta->deleting && view_spec_differs(view)))
-        return pod_sets_differ(workload) && owner->template_text == NULL
+        return pod_sets_differ(workload) && !has_template(owner)
                    ? no_step
                    : (struct step){STEP_UPDATE, spec_rank};
     if (status.type == STEP_NONE && !meta->deleting && deactivation_expired(view) &&

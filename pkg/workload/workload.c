@@ -154,7 +154,9 @@ static void sync_workload(struct task *task)
     view_judge_pending(&view);
 
     bool eligible = !view.finished && !view.reserving && view.hold == NULL;
-    struct cluster_queue *queue = eligible ? workload->local_queue->cluster_queue : NULL;
+    struct cluster_queue *named =
+        workload->local_queue == NULL ? NULL : workload->local_queue->cluster_queue;
+    struct cluster_queue *queue = eligible ? named : NULL;
     review_decisions(&view, queue);
     if (view.reserving)
         holding_follow(workload);
@@ -164,10 +166,9 @@ static void sync_workload(struct task *task)
     status_advance(&view);
     if (workload->holding != NULL)
         holding_classify(&view);
-    const struct cluster_queue *lane =
-        workload->local_queue == NULL ? NULL : workload->local_queue->cluster_queue;
+
     writer_want(view.core->writer, &workload->slot, step_rank(&view),
-                lane == NULL ? NULL : lane->node->name);
+                named == NULL ? NULL : named->node->name);
     agenda_wake_at(&view.core->agenda, task, view.next_change);
 }
 
