@@ -29,5 +29,5 @@ kind_decoder decode_flavor, decode_check, decode_cohort, decode_cluster_queue, d
 void decode_quota_spec(struct object *object, const struct json *spec, const char *parent_field,
                        struct quota_spec *quota);
 double decode_weight(struct object *object, const struct json *spec);
-void decode_workload_status(struct workload_object *workload, const struct json *status);
+void decode_workload_status(struct workload_object *workload, const struct json *json);
 #endif

@@ -131,8 +131,8 @@ struct share cohort_share(const struct cohort_node *node, enum layer layer)
     for (size_t i = 0; node->parent != NULL && i < node->cells.count; i++) {
         const struct cell *cell = node->cells.items[i];
         borrowed += MAX_OF(cell_usage(cell, layer) - cell->subtree, 0);
-        const struct cell *next = vector_at(&node->cells, i + 1);
-        if (borrowed == 0 || (next != NULL && strcmp(next->resource, cell->resource) == 0))
+        const struct cell *next = i + 1 < node->cells.count ? node->cells.items[i + 1] : cell;
+        if (borrowed == 0 || (next != cell && strcmp(next->resource, cell->resource) == 0))
             continue;
         if (cell->parent->lendable > 0)
             share.ratio =
