@@ -118,7 +118,8 @@ programs() { # PROGRAM...
     if present "$program"; then
       ln -sf "$(command -v "$program")" "$bin/$program"
     else
-      packages curl=curl /etc/ssl/certs/ca-certificates.crt=ca-certificates
+      packages curl=curl
+      ! present apt-get || packages /etc/ssl/certs/ca-certificates.crt=ca-certificates
       from_release "$program"
     fi
   done
