@@ -54,5 +54,7 @@ remove services,poddisruptionbudgets,configmaps,secrets,serviceaccounts,roles,ro
 # time. So they go before their parts, and by name too, in case Helm has already caused that.
 kubectl get clusterroles "${ours[@]}" --output 'jsonpath={.items[?(@.aggregationRule)].metadata.name}' |
   xargs kubectl delete clusterroles --ignore-not-found sluice-batch-admin-role sluice-batch-user-role
-remove clusterroles,clusterrolebindings,namespaces
+remove clusterroles,clusterrolebindings
+# Kueue's namespace may hold more than Sluice.
+remove namespaces --field-selector metadata.name=sluice-system
 [[ $# == 0 ]] || remove crds

@@ -54,7 +54,7 @@ struct cluster_queue {
     struct list claimants; /* members that wait for their victims to stop */
     struct tally tally;
     struct link frozen, contending;
-    bool admitted_in_cycle;
+    bool decided_in_cycle;
 
     struct cluster_queues *all;
     struct arena resolved;

@@ -103,6 +103,7 @@ void charges_apply(const struct charges *charges, int sign, unsigned layers);
 /* Adds to the charge on cell, or makes one. */
 void charges_add(struct arena *arena, struct charges *charges, struct cell *cell, quantity amount);
 quantity charges_on(const struct charges *charges, const struct cell *cell);
+bool charges_equal(const struct charges *a, const struct charges *b);
 bool charges_fit(const struct charges *charges, unsigned layers);
 quantity cell_usage(const struct cell *cell, enum layer layer);
 /* What more the node could use, in whichever of the layers has least. Never negative. */

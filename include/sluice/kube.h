@@ -60,6 +60,8 @@ struct kube_call *kube_call(struct kube *kube, const struct kube_request *reques
 void kube_cancel(struct kube_call *call);
 /* Calls with needs_lease may be sent until this time of system_uptime. At first, never. */
 void kube_lead_until(struct kube *kube, int64_t uptime);
+/* How long after that another replica may lead. The server is told to end such calls before. */
+void kube_set_lease_margin(struct kube *kube, int64_t margin);
 bool kube_leads(const struct kube *kube);
 
 bool kube_succeeded(const struct reply *reply);

@@ -3,6 +3,9 @@
 
 #include <inttypes.h>
 
+/* The most that a Workload's status can list. */
+#define WORKLOAD_CHECKS_MAX 8
+
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* The index of the value at path among choices, the first of which is the default. */
@@ -85,6 +88,33 @@ static void decode_check_rules(struct cluster_queue_object *queue, const struct 
     }
 }
 
+bool check_rule_covers(const struct check_rule *rule, const char *flavor)
+{
+    for (size_t i = 0; i < rule->flavor_count; i++) {
+        if (strcmp(rule->flavors[i], flavor) == 0)
+            return true;
+    }
+    return rule->flavor_count == 0;
+}
+
+static void limit_checks(struct cluster_queue_object *queue)
+{
+    for (size_t g = 0; queue->check_count > WORKLOAD_CHECKS_MAX && g < queue->quota.group_count;
+         g++) {
+        for (size_t f = 0; f < queue->quota.groups[g].flavor_count; f++) {
+            const char *flavor = queue->quota.groups[g].flavors[f].flavor;
+            size_t count = 0;
+            for (size_t i = 0; i < queue->check_count; i++)
+                count += check_rule_covers(&queue->checks[i], flavor);
+            if (count > WORKLOAD_CHECKS_MAX)
+                problem_invalid(
+                    &queue->meta,
+                    "spec.admissionChecksStrategy.admissionChecks: more than %d apply to flavor %s",
+                    WORKLOAD_CHECKS_MAX, flavor);
+        }
+    }
+}
+
 static int64_t decode_duration(struct object *object, const struct json *json,
                                const char *annotation)
 {
@@ -145,6 +175,7 @@ void decode_cluster_queue(struct decoder *decoder, struct object *object, const 
     decode_fungibility(object, json, &queue->fungibility);
     decode_preemption(object, json, &queue->preemption);
     decode_check_rules(queue, json);
+    limit_checks(queue);
     decode_queue_annotations(queue, json);
     queue->terms = hash_terms(queue, spec);
     if (text_equal(json_text(json_at(spec, "admissionScope.admissionMode")),

@@ -58,6 +58,15 @@ quantity charges_on(const struct charges *charges, const struct cell *cell)
     return 0;
 }
 
+bool charges_equal(const struct charges *a, const struct charges *b)
+{
+    for (size_t i = 0; i < a->count; i++) {
+        if (charges_on(b, a->items[i].cell) != a->items[i].amount)
+            return false;
+    }
+    return a->count == b->count;
+}
+
 bool charges_fit(const struct charges *charges, unsigned layers)
 {
     for (size_t i = 0; i < charges->count; i++) {

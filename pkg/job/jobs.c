@@ -110,6 +110,16 @@ static bool stands_for_foreign_job(const struct workload_object *workload)
            !workload_is_finished(workload);
 }
 
+static void count_foreign(struct jobs *all, const struct workload_object *workload, int sign)
+{
+    if (!stands_for_foreign_job(workload))
+        return;
+    struct job *job = touch(all, workload->meta.namespace, workload->owner_uid);
+    job->foreign_workloads += sign;
+    job->foreign_admissions += workload_is_reserving(workload) ? sign : 0;
+    wake_namespace(all, workload->meta.namespace);
+}
+
 static void workload_changed(struct jobs *all, const struct workload_object *old,
                              const struct workload_object *new)
 {
@@ -133,12 +143,12 @@ static void workload_changed(struct jobs *all, const struct workload_object *old
                 agenda_wake(&all->core->agenda, &seeker->task);
         }
     }
-    if (stands_for_foreign_job(old))
-        touch(all, meta->namespace, old->owner_uid)->foreign_workloads--;
-    if (stands_for_foreign_job(new))
-        touch(all, meta->namespace, new->owner_uid)->foreign_workloads++;
-    if (stands_for_foreign_job(old) != stands_for_foreign_job(new))
-        wake_namespace(all, meta->namespace);
+    if (stands_for_foreign_job(old) && stands_for_foreign_job(new) &&
+        text_equal(old->owner_uid, new->owner_uid) &&
+        workload_is_reserving(old) == workload_is_reserving(new))
+        return;
+    count_foreign(all, old, -1);
+    count_foreign(all, new, 1);
 }
 
 static void pod_changed(struct jobs *all, const struct pod_object *old,

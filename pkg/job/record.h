@@ -29,8 +29,9 @@ struct job {
     struct task task;
     struct write_slot slot;
     int64_t next_look;
-    uint32_t pods;              /* unfinished, in the cache */
-    uint32_t foreign_workloads; /* unfinished, where the UID is of another kind of job */
+    uint32_t pods; /* unfinished, in the cache */
+    /* Where the UID is of another kind of job: its unfinished Workloads, and those with quota. */
+    int32_t foreign_workloads, foreign_admissions;
     uint8_t action, sent;
     bool is_news; /* it has changed since the first list, so no earlier manager has told it anything
                    */

@@ -17,15 +17,19 @@ static bool is_reserving(const struct workload *workload)
     return workload != NULL && workload->stored != NULL && workload_is_reserving(workload->stored);
 }
 
-/* The child of a job that has a Workload of its own is not queued again. */
+static const struct job *parent_of(const struct job *job)
+{
+    return job_find(job->namespace->all, job->namespace->name, job->object->parent_uid);
+}
+
+/* The child of a job that has quota of its own is not charged again. */
 static bool is_within_reach(const struct job *job)
 {
     const struct core *core = job_core(job);
     const struct namespace_object *namespace = (const struct namespace_object *)cache_get(
         core->cache, KIND_NAMESPACE, job->namespace->name);
-    const struct job *parent =
-        job_find(job->namespace->all, job->namespace->name, job->object->parent_uid);
-    if (parent != NULL && parent->foreign_workloads > 0)
+    const struct job *parent = parent_of(job);
+    if (parent != NULL && parent->foreign_admissions > 0)
         return false;
     return namespace == NULL
                ? job->workloads.count > 0
@@ -170,25 +174,24 @@ static bool describes(const struct workload_object *stored, const struct job_obj
                 ((own->count == described->count || own->count == admission->pod_sets[0].count) &&
                  object->remaining_pods <= charged_pods(stored)));
     if (object->prebuilt == NULL)
-        return pod_set_equal(described, own) &&
-               object->wanted.max_execution_seconds == stored->spec.max_execution_seconds;
+        return pod_set_equal(described, own);
     return own->count == described->count && pod_shape_equal(described->shape, own->shape) &&
            (object->wanted.max_execution_seconds == 0 ||
             object->wanted.max_execution_seconds == stored->spec.max_execution_seconds);
 }
 
-/* Whether a Job that has not started has changed in a way that only a pending Workload can follow.
+/* Whether a suspended Job has changed in a way that only a pending Workload can follow.
  */
 static bool has_new_terms(const struct workload_object *stored, const struct job_object *object)
 {
     const struct workload_spec *wanted = &object->wanted;
     bool class_came_or_went = (wanted->priority_source == PRIORITY_FROM_WORKLOAD_CLASS) !=
                               (stored->spec.priority_source == PRIORITY_FROM_WORKLOAD_CLASS);
-    return object->suspended && !object->placed &&
-           (object->meta.problems != NULL || wanted->gated_by != NULL ||
-            (object->prebuilt == NULL && class_came_or_went) ||
-            ((object->labelled || object->prebuilt == NULL) &&
-             !text_equal(stored->spec.queue_name, wanted->queue_name)));
+    bool new_limit = wanted->max_execution_seconds != stored->spec.max_execution_seconds;
+    return object->suspended && (object->meta.problems != NULL || wanted->gated_by != NULL ||
+                                 (object->prebuilt == NULL && (class_came_or_went || new_limit)) ||
+                                 ((object->labelled || object->prebuilt == NULL) &&
+                                  !text_equal(stored->spec.queue_name, wanted->queue_name)));
 }
 
 static void tell_progress(struct job *job)
@@ -213,6 +216,9 @@ static void tell_progress(struct job *job)
     owner->queue_name = object->wanted.queue_name;
     if (object->prebuilt != NULL && object->wanted.gated_by != NULL)
         owner->hold = "The Job has the annotation " ANNOTATION_GATED_BY;
+    const struct job *parent = parent_of(job);
+    if (parent != NULL && parent->foreign_workloads > 0)
+        owner->hold = "The Job is part of a waiting job, whose kind is not supported";
     owner->labels = &object->copied_labels;
     owner->template_is_own = !object->placed;
     owner->pods_ready = object->pods_ready && !object->suspended;
@@ -359,7 +365,8 @@ void job_sync(struct task *task)
     struct core *core = job_core(job);
     bool managed = is_managed(job);
     choose_workload(job, managed);
-    if (job->object == NULL && job->workloads.count + job->pods + job->foreign_workloads == 0) {
+    if (job->object == NULL && job->workloads.count + job->pods == 0 &&
+        job->foreign_workloads == 0) {
         job_free(job);
         return;
     }

@@ -21,7 +21,7 @@ struct kube {
     struct list waiting;    /* for credentials */
     struct list sent;       /* with nothing new */
     struct list progressed; /* with something to hand on */
-    int64_t leads_until;
+    int64_t leads_until, lease_margin;
     struct kube_trouble outage;
 };
 
@@ -39,6 +39,7 @@ struct kube_call {
     struct json_stream *stream; /* once a streamed call has been accepted */
     int status;                 /* once the headers have arrived */
     int64_t retry_after;
+    int64_t server_timeout; /* after which the server gives the request up, or 0 */
     bool resent, fenced, answered;
     bool in_handler, cancelled;
     char detail[CURL_ERROR_SIZE];
@@ -199,7 +200,9 @@ static int check_lease(void *context, char *peer, char *local, int peer_port, in
 {
     (void)peer, (void)local, (void)peer_port, (void)local_port;
     struct kube_call *call = context;
-    call->fenced = !kube_leads(call->kube);
+    const struct kube *kube = call->kube;
+    call->fenced = !kube_leads(kube) || system_uptime() + call->server_timeout >
+                                            time_add(kube->leads_until, kube->lease_margin);
     return call->fenced ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
 
@@ -219,6 +222,20 @@ static void set_body(struct kube_call *call)
     curl_easy_setopt(call->easy, CURLOPT_POSTFIELDS, request->body);
 }
 
+/* The server may sit on a write, which must not land once another replica can have the Lease. */
+static const char *path_with_deadline(struct kube_call *call)
+{
+    const struct kube *kube = call->kube;
+    const char *path = call->request.path;
+    if (!call->request.needs_lease || kube->leads_until == TIME_NEVER)
+        return path;
+    call->server_timeout =
+        MAX_OF(kube->leads_until - system_uptime() + kube->lease_margin / 2, MILLISECOND);
+    return arena_format(&call->arena, "%s%ctimeout=%jdms", path,
+                        strchr(path, '?') == NULL ? '?' : '&',
+                        (intmax_t)(call->server_timeout / MILLISECOND));
+}
+
 static void transmit(struct kube_call *call)
 {
     struct kube *kube = call->kube;
@@ -226,7 +243,7 @@ static void transmit(struct kube_call *call)
     CURL *easy = call->easy = curl_easy_init();
     if (easy == NULL)
         abort();
-    route_apply(&kube->route, request->path, easy, &call->headers);
+    route_apply(&kube->route, path_with_deadline(call), easy, &call->headers);
     call->generation = credentials_apply(kube->credentials, easy, &call->headers);
     add_header(call, "Accept", request->accept ? request->accept : "application/json");
     if (request->body != NULL)
@@ -420,6 +437,11 @@ struct metrics *kube_metrics(const struct kube *kube)
 void kube_lead_until(struct kube *kube, int64_t uptime)
 {
     kube->leads_until = uptime;
+}
+
+void kube_set_lease_margin(struct kube *kube, int64_t margin)
+{
+    kube->lease_margin = margin;
 }
 
 bool kube_leads(const struct kube *kube)

@@ -191,6 +191,7 @@ struct election *election_new(struct kube *kube, const struct election_options *
     election->kube = kube;
     election->options = *options;
     *settings = options->lease;
+    kube_set_lease_margin(kube, settings->duration - settings->renew_deadline);
     if (settings->identity == NULL)
         settings->identity = election->identity = make_identity();
     struct buffer path = {0};

@@ -93,9 +93,9 @@ static void run_cycle(struct scheduler *scheduler, struct cohort_node *root, boo
         /* An admission changes what others lack, whom they may preempt, and which flavors they try.
          */
         VECTOR_FOR_EACH (struct cluster_queue, queue, &scope) {
-            if (queue->admitted_in_cycle)
+            if (queue->decided_in_cycle)
                 cluster_queue_wake_tree(queue);
-            queue->admitted_in_cycle = false;
+            queue->decided_in_cycle = false;
         }
     }
     vector_release(&scope);

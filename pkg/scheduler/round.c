@@ -68,7 +68,7 @@ static struct plan plan_for(struct workload *workload, struct bid *bid)
 static void carry_out(struct scheduler *scheduler, struct workload *workload,
                       struct cluster_queue *queue, const struct plan *plan)
 {
-    queue->admitted_in_cycle = true;
+    queue->decided_in_cycle = true;
     scheduler->last_chosen = workload;
     if (plan->outcome == OUTCOME_ADMIT) {
         workload_assume(workload, queue, &plan->admission);
@@ -98,6 +98,10 @@ bool round_review_claim(struct scheduler *scheduler, struct claim *claim)
                       &demand,         &workload->place,  .is_claimant = true};
     /* It must not use its turn ahead of everyone to borrow what is kept for others. */
     bid.own_quota_only = claims_own_quota(claim);
+    struct charges before = {0};
+    for (size_t i = 0; i < claim->charges.count; i++)
+        charges_add(&scheduler->arena, &before, claim->charges.items[i].cell,
+                    claim->charges.items[i].amount);
     workload_claim(workload, claim->queue, &(struct charges){0});
     struct plan plan = plan_bid(&bid);
     /* Behind a victim that does not stop it keeps its place, but leaves no other quota idle. */
@@ -108,6 +112,8 @@ bool round_review_claim(struct scheduler *scheduler, struct claim *claim)
         bid.own_quota_only = false;
         plan = plan_for(workload, &bid);
     }
+    /* Claims that were reviewed before this one saw what it kept then. */
+    claim->queue->decided_in_cycle |= !charges_equal(&before, &plan.charges);
     if (plan.outcome <= OUTCOME_SHORT)
         workload_drop_claim(workload);
     else if (plan.outcome == OUTCOME_DEFERRED ||

@@ -3,7 +3,7 @@
 
 #define LABEL_PATH(key) "metadata.labels[" key "]"
 #define ANNOTATION_PATH(key) "metadata.annotations[" key "]"
-#define WHILE_RUNNING ": cannot be changed while the Job runs; suspend it first"
+#define WHILE_RUNNING ": cannot be changed while the Job runs; suspend it in the same change"
 /* Kubernetes' limit for the name of a Job's controller, which a gate's name follows. */
 #define GATE_MAX_LENGTH 63
 #define GATES_MAX 256
@@ -36,12 +36,12 @@ static void look_for_parent(void *context, const struct object *object)
     if (workload->foreign_owner != NULL &&
         text_equal(workload->owner_uid, search->child->parent_uid) &&
         text_equal(object->namespace, search->child->meta.namespace) &&
-        !workload_is_finished(workload))
+        workload_is_reserving(workload))
         search->found = true;
 }
 
-/* The core leaves alone the child of a job of another kind, such as a JobSet, that is queued. */
-static bool parent_is_queued(const struct verdict *verdict)
+/* The core leaves alone the child of a job of another kind, such as a JobSet, that holds quota. */
+static bool parent_has_quota(const struct verdict *verdict)
 {
     struct parent_search search = {.child = job_of(&verdict->new)};
     bool foreign = false; /* Spares CronJobs the walk. */
@@ -54,7 +54,7 @@ static bool parent_is_queued(const struct verdict *verdict)
 
 static bool is_within_reach(const struct verdict *verdict)
 {
-    return namespace_is_managed(verdict) && !parent_is_queued(verdict);
+    return namespace_is_managed(verdict) && !parent_has_quota(verdict);
 }
 
 static bool asks_for_quota(const struct job_object *job)
@@ -234,14 +234,15 @@ static void guard_running(struct verdict *verdict)
         verdict_refuse(verdict, "%s" WHILE_RUNNING,
                        prebuilt_path(new->prebuilt != NULL ? &verdict->new : &verdict->old));
     if (names_workload_class(old) != names_workload_class(new))
-        verdict_refuse(verdict,
-                       LABEL_PATH(LABEL_PRIORITY_CLASS) ": cannot be added or removed "
-                                                        "while the Job runs; suspend it first");
+        verdict_refuse(
+            verdict,
+            LABEL_PATH(LABEL_PRIORITY_CLASS) ": cannot be added or removed "
+                                             "while the Job runs; suspend it in the same change");
     if (old->completions_follow_parallelism != new->completions_follow_parallelism)
         verdict_refuse(verdict, ANNOTATION_PATH(ANNOTATION_COMPLETIONS_FOLLOW) WHILE_RUNNING);
     if (old->pod_set.min_count > 0 && old->parallelism != new->parallelism)
         verdict_refuse(verdict, "spec.parallelism: cannot be changed while the Job runs with "
-                                "partial admission; suspend it first");
+                                "partial admission; suspend it in the same change");
 }
 
 static void guard_update(struct verdict *verdict)
@@ -250,7 +251,7 @@ static void guard_update(struct verdict *verdict)
     if (old->outcome != JOB_UNFINISHED)
         return;
     guard_gates(verdict);
-    if (!old->suspended || !new->suspended)
+    if (!new->suspended)
         guard_running(verdict);
     else if (old->labelled && !new->labelled && has_queue(verdict, DEFAULT_LOCAL_QUEUE))
         verdict_refuse(verdict, LABEL_PATH(LABEL_QUEUE_NAME) ": cannot be removed in a namespace "

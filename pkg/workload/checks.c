@@ -1,20 +1,11 @@
 /* The states of a Workload's admission checks. */
 #include "life.h"
 
-static bool names_flavor(const struct check_rule *rule, const char *flavor)
-{
-    for (size_t i = 0; i < rule->flavor_count; i++) {
-        if (strcmp(rule->flavors[i], flavor) == 0)
-            return true;
-    }
-    return rule->flavor_count == 0;
-}
-
 static bool covers_queue(const struct check_rule *rule, const struct cluster_queue *queue)
 {
     for (size_t g = 0; g < queue->group_count; g++) {
         for (size_t f = 0; f < queue->groups[g].flavor_count; f++) {
-            if (!names_flavor(rule, queue->groups[g].flavors[f]->name))
+            if (!check_rule_covers(rule, queue->groups[g].flavors[f]->name))
                 return false;
         }
     }
@@ -25,7 +16,7 @@ static bool touches_admission(const struct check_rule *rule, const struct admiss
 {
     for (size_t i = 0; admission != NULL && i < admission->pod_set_count; i++) {
         for (size_t r = 0; r < admission->pod_sets[i].resource_count; r++) {
-            if (names_flavor(rule, admission->pod_sets[i].resources[r].flavor))
+            if (check_rule_covers(rule, admission->pod_sets[i].resources[r].flavor))
                 return true;
         }
     }

@@ -132,15 +132,6 @@ void holding_drop(struct workload *workload)
     workload->holding = NULL;
 }
 
-static bool same_charges(const struct charges *a, const struct charges *b)
-{
-    for (size_t i = 0; i < a->count; i++) {
-        if (charges_on(b, a->items[i].cell) != a->items[i].amount)
-            return false;
-    }
-    return a->count == b->count;
-}
-
 void holding_follow(struct workload *workload)
 {
     const struct workload_object *stored = workload->stored;
@@ -150,7 +141,7 @@ void holding_follow(struct workload *workload)
     struct charges charges =
         admission_charges(&workload->all->core->scratch, queue, admission, stored);
     struct holding *holding = workload->holding;
-    if (holding == NULL || holding->queue != queue || !same_charges(&holding->charges, &charges)) {
+    if (holding == NULL || holding->queue != queue || !charges_equal(&holding->charges, &charges)) {
         holding_drop(workload);
         holding = new_holding(workload, queue, admission, stored);
         cluster_queue_wake_tree(queue);

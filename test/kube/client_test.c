@@ -122,6 +122,27 @@ START_TEST(the_lease_is_checked_when_a_call_is_sent_not_when_it_is_made)
 }
 END_TEST
 
+START_TEST(a_write_tells_the_server_to_give_up_before_the_lease_can_pass_on)
+{
+    struct peer peer;
+    struct outcome outcome;
+    peer_start(&peer);
+    kube_lead_until(peer.kube, system_uptime() + 1000 * SECOND);
+    kube_set_lease_margin(peer.kube, 400 * SECOND);
+    call(&peer, &outcome,
+         (struct kube_request){.method = "POST", .body = "{}", .needs_lease = true});
+    static const char start[] = "POST /things?timeout=";
+    int connection = peer_expect(&peer, start);
+    char *unit;
+    long timeout = strtol(peer.request.data + strlen(start), &unit, 10);
+    ck_assert(text_has_prefix(unit, "ms "));
+    ck_assert_msg(timeout > 1000 * 1000L && timeout < 1400 * 1000L, "timeout=%ldms", timeout);
+    peer_answer(connection, "200 OK", "{}");
+    RUN_UNTIL(outcome.count > 0);
+    peer_stop(&peer);
+}
+END_TEST
+
 START_TEST(a_rotated_token_file_is_read_after_a_401)
 {
     struct peer peer;
@@ -245,6 +266,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, a_large_patch_goes_at_once_and_its_connection_is_used_again);
     tcase_add_test(tcase, an_outage_is_said_once_and_so_is_its_end);
     tcase_add_test(tcase, the_lease_is_checked_when_a_call_is_sent_not_when_it_is_made);
+    tcase_add_test(tcase, a_write_tells_the_server_to_give_up_before_the_lease_can_pass_on);
     tcase_add_test(tcase, a_rotated_token_file_is_read_after_a_401);
     tcase_add_test(tcase, a_plugin_runs_once_for_all_calls_and_again_after_a_401);
     tcase_add_test(tcase, a_plugin_runs_again_when_its_token_has_expired);

@@ -30,7 +30,7 @@ static const struct quota_report quota = {.flavor = "f",
         name, {1, 2, 4, 3, 5}, &quota, 1                                                           \
     }
 static const struct world usual = {
-    .queue = {USAGE("q"), "c", "top", "Frozen", "FlavorNotFound", false, INFINITY},
+    .queue = {USAGE("q"), {0}, "c", "top", "Frozen", "FlavorNotFound", false, INFINITY},
     .local = {USAGE("l"), "ns", true},
     .cohorts = {{USAGE("c"), "top", "top", 250}, {USAGE("top"), "", "top", -1}},
 };

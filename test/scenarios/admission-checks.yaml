@@ -202,3 +202,11 @@ steps:
 - expect: {job: a, is: running}
 - patch: {queue: q, stop: HoldAndDrain}
 - expect: {job: a, conditions: {Admitted: [false, NoReservationUnsatisfiedChecks]}}
+---
+name: A queue with more checks on one flavor than a Workload can list is Frozen, and says so
+objects:
+- queue: q
+  cpu: 1
+  checks: [{name: a}, {name: b}, {name: c}, {name: d}, {name: e}, {name: f}, {name: g}, {name: h}, {name: i, onFlavors: [default]}]
+steps:
+- expect: {queue: q, conditions: {Active: [false, InvalidSpec, spec.admissionChecksStrategy, flavor default]}}

@@ -291,7 +291,14 @@ steps:
     metadata:
       ownerReferences: [{apiVersion: jobset.x-k8s.io/v1alpha2, kind: JobSet, name: s, uid: s-uid, controller: true}]
   - {job: b, queue: q, then: running}
-- expect: [{job: child, spec: {suspend: true}}, {workloadOf: child, absent: true}]
+- expect: {job: child, is: waiting, why: part of a waiting job}
+- create:
+    job: pretender
+    queue: q
+    suspend: false
+    metadata:
+      ownerReferences: [{apiVersion: jobset.x-k8s.io/v1alpha2, kind: JobSet, name: s, uid: s-uid, controller: true}]
+    then: waiting
 ---
 name: An admission that was written by hand gets QuotaReserved
 objects: [{queue: q, cpu: 1}]
@@ -313,3 +320,10 @@ steps:
 - create: [{job: a, queue: q, then: running}, {pod: a-0, of: a, phase: Running}]
 - delete: {job: a}
 - expect: {workloadOf: a, conditions: {QuotaReserved: [true, QuotaReserved, pods]}}
+---
+name: A running Job that is suspended and given another queue in one change moves there
+objects: [{queue: q, cpu: 1}, {queue: other, cpu: 1}]
+steps:
+- create: {job: a, queue: q, then: running}
+- patch: {job: a, queue: other, suspend: true}
+- expect: [{job: a, is: running}, {queue: other, usage: {cpu: 1}}, {queue: q, usage: {cpu: 0}}]

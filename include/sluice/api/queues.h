@@ -64,6 +64,8 @@ struct check_rule {
     size_t flavor_count;
 };
 
+bool check_rule_covers(const struct check_rule *rule, const char *flavor);
+
 struct cluster_queue_object {
     struct object meta;
     struct quota_spec quota;
