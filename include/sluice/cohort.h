@@ -41,7 +41,10 @@ struct cohort_node {
     bool in_cycle;   /* or too deep */
 
     uint64_t era; /* of a root: changes when its tree gains quota other than by preemption */
-    void *mark;   /* for the length of one computation of the scheduler; otherwise NULL */
+    /* Of a root: work waits for quota kept for a head, which depends on who else is in each round.
+     */
+    bool contested;
+    void *mark; /* for the length of one computation of the scheduler; otherwise NULL */
 
     struct cohort_node *named_parent;
     size_t named_by; /* nodes that name it as their parent */

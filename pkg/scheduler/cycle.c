@@ -92,11 +92,14 @@ static void run_cycle(struct scheduler *scheduler, struct cohort_node *root, boo
     } else {
         /* An admission changes what others lack, whom they may preempt, and which flavors they try.
          */
+        bool blocked = false;
         VECTOR_FOR_EACH (struct cluster_queue, queue, &scope) {
+            blocked |= queue->line.blocker != NULL;
             if (queue->decided_in_cycle)
                 cluster_queue_wake_tree(queue);
             queue->decided_in_cycle = false;
         }
+        root->contested &= blocked;
     }
     vector_release(&scope);
 }

@@ -38,6 +38,13 @@ static bool only_reclaims(const struct bid *bid, const struct plan *plan)
     return plan->borrowing == 0;
 }
 
+static bool is_one_too_many(const struct workload *workload, const struct bid *bid,
+                            const struct plan *plan)
+{
+    return plan->outcome == OUTCOME_PREEMPT &&
+           workload->preemptions >= (only_reclaims(bid, plan) ? RECLAIMS_MAX : PREEMPTIONS_MAX);
+}
+
 /* A restart must not set a circle turning again. */
 static bool gave_up_before(const struct workload *workload)
 {
@@ -56,11 +63,15 @@ static struct plan plan_for(struct workload *workload, struct bid *bid)
             workload->preemption_era == 0 && gave_up_before(workload) ? RECLAIMS_MAX : 0;
     workload->preemption_era = era;
     struct plan plan = plan_bid(bid);
-    if (plan.outcome == OUTCOME_PREEMPT &&
-        workload->preemptions >= (only_reclaims(bid, &plan) ? RECLAIMS_MAX : PREEMPTIONS_MAX)) {
-        bid->may_evict = false;
-        plan = plan_bid(bid);
-        plan.gave_up = true;
+    if (is_one_too_many(workload, bid, &plan)) {
+        struct bid modest = *bid;
+        modest.own_quota_only = true;
+        plan = plan_bid(&modest);
+        if (plan.outcome != OUTCOME_PREEMPT || is_one_too_many(workload, bid, &plan)) {
+            bid->may_evict = false;
+            plan = plan_bid(bid);
+            plan.gave_up = true;
+        }
     }
     return bid->is_claimant ? plan : plan_behind_starving(bid, plan);
 }
@@ -70,6 +81,9 @@ static void carry_out(struct scheduler *scheduler, struct workload *workload,
 {
     queue->decided_in_cycle = true;
     scheduler->last_chosen = workload;
+    log_debug(scheduler->core->logger,
+              "Workload %s gets quota in ClusterQueue %s, borrowing at height %u, with %zu victims",
+              workload->key, queue->node->name, plan->borrowing, plan->victims.count);
     if (plan->outcome == OUTCOME_ADMIT) {
         workload_assume(workload, queue, &plan->admission);
         return;
@@ -104,8 +118,12 @@ bool round_review_claim(struct scheduler *scheduler, struct claim *claim)
                     claim->charges.items[i].amount);
     workload_claim(workload, claim->queue, &(struct charges){0});
     struct plan plan = plan_bid(&bid);
-    /* Behind a victim that does not stop it keeps its place, but leaves no other quota idle. */
-    if (plan.outcome != OUTCOME_ADMIT && workload_awaits_overdue_victim(workload))
+    /*
+     * Behind a victim that does not stop it keeps its place, but leaves no other quota idle. Only
+     * the first time: or victims that are merely slow would take turns coming back.
+     */
+    if (plan.outcome != OUTCOME_ADMIT && workload->preemptions <= 1 &&
+        workload_awaits_overdue_victim(workload))
         plan = (struct plan){.outcome = OUTCOME_DEFERRED};
     if (plan.outcome <= OUTCOME_SHORT) {
         bid.may_evict = true;
@@ -224,6 +242,9 @@ static void serve(struct round *round, struct contender *contender)
             return;
         }
         if (!plan_around_kept(round, contender)) {
+            struct cohort_node *root = cohort_root(contender->bid.queue->node);
+            contender->bid.queue->decided_in_cycle |= !root->contested;
+            root->contested = true;
             refuse(round, contender);
             return;
         }

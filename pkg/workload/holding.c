@@ -2,7 +2,7 @@
 #include "life.h"
 
 /* How long a victim without pods may keep its tree waiting, should its writes be slow. */
-#define LEAVING_PATIENCE SECOND
+#define LEAVING_PATIENCE (5 * SECOND)
 
 /* Work is overdue this long after its pods' grace period, of which an hour at most counts. */
 #define STOP_ALLOWANCE (60 * SECOND)

@@ -46,7 +46,8 @@ void workload_leave_line(struct workload *workload)
     struct cluster_queue *queue =
         CONTAINER_OF(workload->place.class->queue, struct cluster_queue, line);
     if (queue_remove(&workload->place) &&
-        (head_holds_others_back(queue) || workload->preemptions > 0))
+        (head_holds_others_back(queue) || cohort_root(queue->node)->contested ||
+         workload->preemptions > 0))
         cluster_queue_wake_tree(queue);
     if (queue->object == NULL)
         cluster_queue_touch(queue);
@@ -98,7 +99,8 @@ static void take_place(const struct view *view, struct cluster_queue *queue)
     place->sequence = wanted.sequence;
     if (queue == NULL || !queue_push(&queue->line, place, &view->demand, buffer_text(key)))
         return;
-    if (head_holds_others_back(queue) && queue_head(&queue->line) == place)
+    if ((head_holds_others_back(queue) && queue_head(&queue->line) == place) ||
+        cohort_root(queue->node)->contested)
         cluster_queue_wake_tree(queue);
     else
         cluster_queue_contend(queue);

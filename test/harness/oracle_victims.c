@@ -82,6 +82,19 @@ static bool judge(struct preemption *preemption, struct error *error)
                      preemption->victims.count, name);
 }
 
+/* Once a victim has left, the objects no longer show what it held. */
+static bool some_victim_has_left(const struct store *store, const struct preemption *preemption)
+{
+    const char *uid = tree_text(preemption->preemptor, "metadata.uid");
+    MAP_FOR_EACH (const struct version, workload, &store->current[TYPE_WORKLOAD]) {
+        const char *message = tree_text(tree_condition(workload->object, "Preempted"), "message");
+        if (message != NULL && strstr(message, uid) != NULL &&
+            !vector_contains(&preemption->victims, workload->object))
+            return true;
+    }
+    return false;
+}
+
 bool oracle_check_victims(const struct oracle *oracle, struct error *error)
 {
     struct preemption preemption = {0};
@@ -99,7 +112,8 @@ bool oracle_check_victims(const struct oracle *oracle, struct error *error)
     bool sound = preemptors > 0 || preemption.victims.count == 0 ||
                  error_set(error, "Workloads were preempted for no preemptor");
     /* With several, the stored objects do not say which flavors each has claimed. */
-    if (preemptors == 1 && preemption.victims.count > 0) {
+    if (preemptors == 1 && preemption.victims.count > 0 &&
+        !some_victim_has_left(oracle->store, &preemption)) {
         oracle->tally->preemptions++;
         sound = judge(&preemption, error);
     }
