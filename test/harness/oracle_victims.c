@@ -2,6 +2,8 @@
 #include "oracle.h"
 #include "tree.h"
 
+#define OVERDUE (90 * SECOND) /* the default grace period and a minute */
+
 struct preemption {
     struct model model; /* with the victims still charged */
     const struct json *preemptor;
@@ -95,6 +97,24 @@ static bool some_victim_has_left(const struct store *store, const struct preempt
     return false;
 }
 
+static int64_t time_of(const struct json *workload, const char *condition)
+{
+    int64_t time = 0;
+    return time_parse(tree_text(tree_condition(workload, condition), "lastTransitionTime"), &time)
+               ? time
+               : 0;
+}
+
+/* Behind an overdue victim, others may take quota that the preemptor had counted on. */
+static bool admitted_behind_overdue(const struct store *store, const struct json *victim)
+{
+    MAP_FOR_EACH (const struct version, workload, &store->current[TYPE_WORKLOAD])
+        if (model_holds_quota(workload->object) &&
+            time_of(workload->object, "QuotaReserved") >= time_of(victim, "Preempted") + OVERDUE)
+            return true;
+    return false;
+}
+
 bool oracle_check_victims(const struct oracle *oracle, struct error *error)
 {
     struct preemption preemption = {0};
@@ -113,7 +133,8 @@ bool oracle_check_victims(const struct oracle *oracle, struct error *error)
                  error_set(error, "Workloads were preempted for no preemptor");
     /* With several, the stored objects do not say which flavors each has claimed. */
     if (preemptors == 1 && preemption.victims.count > 0 &&
-        !some_victim_has_left(oracle->store, &preemption)) {
+        !some_victim_has_left(oracle->store, &preemption) &&
+        !admitted_behind_overdue(oracle->store, preemption.victims.items[0])) {
         oracle->tally->preemptions++;
         sound = judge(&preemption, error);
     }
