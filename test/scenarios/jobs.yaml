@@ -327,3 +327,14 @@ steps:
 - create: {job: a, queue: q, then: running}
 - patch: {job: a, queue: other, suspend: true}
 - expect: [{job: a, is: running}, {queue: other, usage: {cpu: 1}}, {queue: q, usage: {cpu: 0}}]
+---
+name: A Job that is suspended and taken out of its queue frees its quota once its pods have stopped
+objects: [{queue: q, cpu: 1}]
+steps:
+- create: [{job: a, queue: q, then: running}, {pod: a-0, of: a}, {job: b, queue: q, then: waiting}]
+- patch: {job: a, status: {active: 1, startTime: $now}}
+- patch: {job: a, labels: {kueue.x-k8s.io/queue-name: null}, spec: {suspend: true}}
+- expect: [{job: a, spec: {suspend: true}}, {job: b, is: waiting}]
+- patch: {job: a, status: {active: 0}}
+- delete: {pod: a-0}
+- expect: [{job: b, is: running}, {job: a, spec: {suspend: true}, restored: true}]
