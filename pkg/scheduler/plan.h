@@ -13,7 +13,8 @@ struct bid {
     bool is_claimant;
     bool may_evict;
     bool own_quota_only; /* and only if its queue may always reclaim that */
-    bool now_or_never;   /* it counts on no work to stop */
+    bool spares_own_queue;
+    bool now_or_never; /* it counts on no work to stop */
 };
 
 /* The layers in which the bid must fit once its victims have stopped. */

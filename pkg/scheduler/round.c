@@ -65,7 +65,7 @@ static struct plan plan_for(struct workload *workload, struct bid *bid)
     struct plan plan = plan_bid(bid);
     if (is_one_too_many(workload, bid, &plan)) {
         struct bid modest = *bid;
-        modest.own_quota_only = true;
+        modest.own_quota_only = modest.spares_own_queue = true;
         plan = plan_bid(&modest);
         if (plan.outcome != OUTCOME_PREEMPT || is_one_too_many(workload, bid, &plan)) {
             bid->may_evict = false;

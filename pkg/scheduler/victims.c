@@ -35,6 +35,8 @@ struct candidate *search_next(struct search *search, struct cursor *cursor)
     bool own = cursor->queue == bid->queue;
     enum preemption_policy policy =
         own ? bid->queue->object->preemption.within_queue : bid->queue->object->preemption.reclaim;
+    if (own && bid->spares_own_queue)
+        return NULL;
     while (cursor->read < ranking->count) {
         struct holding *holding = ranking->items[ranking->count - ++cursor->read];
         const struct seniority *seniority = &holding->seniority;

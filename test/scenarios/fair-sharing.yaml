@@ -101,3 +101,22 @@ steps:
   - {job: c2, queue: c, then: waiting}
 - finish: {job: a2}
 - expect: [{job: c2, is: running}, {job: b1, is: waiting}]
+---
+name: Work within its nominal quota wins a circle in which its victims were of its own queue
+config: {fairSharing: {preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]}}
+objects:
+- {queue: a, cohort: all, quota: {default: {cpu: 7, memory: 6}}, weight: 0, within: LowerPriority, reclaim: Any}
+- {queue: b, cohort: all, quota: {default: {cpu: 7, memory: 3}}, reclaim: Any}
+steps:
+- create:
+  - {job: a-high, queue: a, priority: high, requests: {cpu: 3, memory: 3}, then: running}
+  - {job: a-mid, queue: a, priority: mid, requests: {cpu: 2, memory: 4}, then: running}
+  - {job: b-own, queue: b, priority: high, cpu: 6, then: running}
+  - {job: b-borrows, queue: b, priority: low, cpu: 3, then: running}
+- manager: kill
+- create:
+  - {job: a-low, queue: a, priority: low, requests: {cpu: 2, memory: 2}}
+  - {job: within, queue: a, priority: high}
+  - {job: b-new, queue: b, priority: high, cpu: 3}
+- manager: start
+- expect: {job: within, is: running}
