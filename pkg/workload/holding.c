@@ -230,12 +230,12 @@ void holding_classify(struct view *view)
     unsigned layers = layers_for(view);
     bool about_to_leave = holding->about_to_leave && layers == LAYER_NOW && has_no_pods(workload) &&
                           !view_reached(view, holding->preempted_at + LEAVING_PATIENCE);
-    if (layers != holding->layers || about_to_leave != holding->about_to_leave ||
-        (protected_until == 0 && holding->protected_until != 0) ||
-        holding->seniority.priority != view->spec.priority)
+    /* Whether a search finds enough victims can depend on the order that it meets them in. */
+    bool reranked = ranking_place(holding);
+    if (reranked || layers != holding->layers || about_to_leave != holding->about_to_leave ||
+        (protected_until == 0 && holding->protected_until != 0))
         cluster_queue_wake_tree(holding->queue);
     holding->about_to_leave = about_to_leave;
-    ranking_place(holding);
     holding->protected_until = protected_until;
     set_layers(holding, layers);
     bool ready = view->reserving && conditions_true(&workload->stored->status.conditions,

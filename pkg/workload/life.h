@@ -62,8 +62,8 @@ void claim_free(struct workload *workload);
 /* Wakes those that are marked for preemption. */
 void wake_victims(struct workloads *all);
 
-/* ranking.c: call ranking_place after its place in line or its reservation time has changed. */
-void ranking_place(struct holding *holding);
+/* ranking.c: call after its place in line or reservation time may have changed; true if one has. */
+bool ranking_place(struct holding *holding);
 void ranking_remove(struct holding *holding);
 
 /* status.c, eviction.c and checks.c each change view->status. */

@@ -35,14 +35,15 @@ void ranking_remove(struct holding *holding)
     holding->seniority.key = NULL;
 }
 
-void ranking_place(struct holding *holding)
+bool ranking_place(struct holding *holding)
 {
     const struct queue_item *place = &holding->workload->place;
     const struct seniority seniority = {place->priority, holding->reserved_at / SECOND,
                                         place->since, place->sequence, place->key};
     if (holding->seniority.key != NULL && seniority_compare(&holding->seniority, &seniority) == 0)
-        return;
+        return false;
     ranking_remove(holding);
     holding->seniority = seniority;
     vector_insert(&holding->queue->ranking, position_of(holding), holding);
+    return true;
 }

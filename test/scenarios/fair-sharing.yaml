@@ -120,3 +120,23 @@ steps:
   - {job: b-new, queue: b, priority: high, cpu: 3}
 - manager: start
 - expect: {job: within, is: running}
+---
+name: A waiting preemptor looks again when the order of possible victims changes
+only: memory
+config: {fairSharing: {preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]}}
+objects:
+- {queue: a, cohort: all, cpu: 7, weight: 2, reclaim: Any}
+- {queue: b, cohort: all, quota: {default: {cpu: {nominalQuota: 6, lendingLimit: 5}}}}
+- {queue: c, cohort: all, quota: {default: {cpu: {nominalQuota: 4, lendingLimit: 1}}}}
+steps:
+- create: [{job: b-big, queue: b, cpu: 6, then: running}, {job: c-big, queue: c, cpu: 9, then: running}]
+- wait: 2s
+- create: [{job: b-small, queue: b, cpu: 2, then: running}, {job: late, queue: a, cpu: 9, then: waiting}]
+- wait: 2s
+- patch:
+    workloadOf: b-big
+    status:
+      conditions:
+      - {type: QuotaReserved, status: 'True', reason: QuotaReserved, message: '', lastTransitionTime: $now}
+      - {type: Admitted, status: 'True', reason: Admitted, message: '', lastTransitionTime: $now}
+- expect: {job: late, is: running}
