@@ -5,6 +5,7 @@
 
 #include "harness/tree.h"
 #include "play.h"
+#include "real.h"
 
 enum { DEFAULT_SEEDS = 6, EXIT_USAGE = 2 };
 
@@ -64,11 +65,29 @@ static void report(const char *path, const struct json *scenario, int64_t seed,
     arena_release(&arena);
 }
 
-static void run_scenario(struct run *run, const char *path, const struct json *scenario)
+/* The key "webhooks" sets up the stage, and only the real one has them. */
+static bool prepare_stage(struct run *run, struct json *scenario, struct error *error)
+{
+    const struct json *webhooks = json_get(scenario, "webhooks");
+    if (webhooks != NULL && !json_is(webhooks, JSON_BOOL))
+        return error_set(error, "webhooks: wanted true or false");
+    bool wanted = json_bool(webhooks, false);
+    if (wanted && text_equal(tree_text(scenario, "only"), "memory"))
+        return error_set(error, "webhooks: there are none in memory");
+    if (wanted)
+        json_put_text(scenario, "only", "real");
+    json_remove(scenario, "webhooks");
+    if (run->kubeconfig != NULL)
+        real_use_webhooks(&run->stage, wanted);
+    return true;
+}
+
+static void run_scenario(struct run *run, const char *path, struct json *scenario)
 {
     struct failure failure = {0};
     int64_t seed = run->first_seed;
-    bool passed = play_validate(scenario, &failure.error);
+    bool passed =
+        prepare_stage(run, scenario, &failure.error) && play_validate(scenario, &failure.error);
     if (passed) {
         const char *name = tree_text(scenario, "name");
         const char *only = tree_text(scenario, "only");
@@ -95,7 +114,7 @@ static void run_file(struct run *run, const char *path)
         run->failed++;
     }
     JSON_FOR_EACH (scenario, scenarios)
-        run_scenario(run, path, scenario);
+        run_scenario(run, path, (struct json *)scenario);
     arena_release(&arena);
 }
 

@@ -71,12 +71,19 @@ static bool find_free_ports(int ports[], size_t count, struct error *error)
     return found;
 }
 
+bool process_serve_webhooks(struct process *process, struct error *error)
+{
+    return find_free_ports(&process->webhook_port, 1, error);
+}
+
 static bool write_configuration(struct process *process, const struct json *fields,
                                 struct error *error)
 {
     int ports[2] = {0};
-    if (!find_free_ports(ports, ARRAY_LENGTH(ports), error))
-        return false;
+    do {
+        if (!find_free_ports(ports, ARRAY_LENGTH(ports), error))
+            return false;
+    } while (ports[0] == process->webhook_port || ports[1] == process->webhook_port);
     process->health_port = ports[0];
     process->metrics_port = ports[1];
     struct arena arena = {0};
@@ -85,6 +92,11 @@ static bool write_configuration(struct process *process, const struct json *fiel
                                    "{health: {healthProbeBindAddress: '127.0.0.1:%d'},"
                                    " metrics: {bindAddress: '127.0.0.1:%d'}, webhook: {port: -1}}",
                                    ports[0], ports[1]));
+    if (process->webhook_port != 0)
+        json_merge(document, tree_yaml(&arena,
+                                       "{webhook: {host: 127.0.0.1, port: %d},"
+                                       " internalCertManagement: {enable: true}}",
+                                       process->webhook_port));
     FILE *file = fopen(path_of(process, "config.yaml").text, "w");
     bool written = file != NULL && fputs(tree_show(&arena, document), file) >= 0;
     written = file != NULL && fclose(file) == 0 && written;

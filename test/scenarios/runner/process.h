@@ -15,11 +15,14 @@ struct process {
     ev_child child;
     bool running;
     int health_port, metrics_port;
+    int webhook_port; /* 0: it serves no webhooks */
 };
 
 /* The caller sets the first four members. */
 bool process_init(struct process *process, struct error *error);
 void process_release(struct process *process);
+/* Chooses a port for the webhooks, which it keeps across restarts. */
+bool process_serve_webhooks(struct process *process, struct error *error);
 /* Returns once it answers /readyz. configuration may be NULL. */
 bool process_start(struct process *process, const struct json *configuration, struct error *error);
 /* Fails if it has exited by itself, or ends otherwise than the signal should end it. */

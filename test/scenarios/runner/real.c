@@ -1,11 +1,15 @@
 /* The real stage: the built manager, on an API server that runs no controllers. */
-#include <signal.h>
+#include "real.h"
 
+#include <signal.h>
+#include <stdio.h>
+
+#include "foreign.h"
 #include "harness/action.h"
 #include "harness/tree.h"
 #include "process.h"
 #include "sluice/kube.h"
-#include "stage.h"
+#include "webhooks.h"
 
 #define PATIENCE (20 * SECOND)
 
@@ -13,6 +17,12 @@ struct real {
     struct kubeconfig *kubeconfig;
     struct kube *kube;
     struct process process;
+    bool wants_webhooks;
+    struct webhooks webhooks;
+    bool registration_lags; /* behind an object that was just written */
+    /* The webhooks let the manager's user through, so steps act as another. */
+    char user_header[128];
+    const char *impersonation[3];
 };
 
 struct pending_reply {
@@ -58,9 +68,34 @@ static struct actor actor_of(struct real *real, struct arena *arena)
     return (struct actor){.api = {send_request, now, real}, .arena = arena};
 }
 
+/* A step's write meets the webhooks that the writes before it call for. */
+static struct reply send_step(void *context, struct arena *arena, enum method method,
+                              const char *path, const struct json *body)
+{
+    struct real *real = context;
+    if (method == METHOD_GET || !real->webhooks.registered)
+        return send_request(real, arena, method, path, body);
+    if (webhooks_depend_on(path)) {
+        real->registration_lags = true;
+    } else if (real->registration_lags && real->process.running) {
+        struct actor actor = actor_of(real, arena);
+        struct error error;
+        real->registration_lags = false;
+        if (!webhooks_await(&real->webhooks, &actor, &error))
+            return (struct reply){.failure = arena_text(arena, error.message)};
+    }
+    return send_request(real, arena, method, path, body);
+}
+
+/* The list is empty for a kind that is not served, and for CRDs, which outlast the scenarios. */
 static const struct json *list_all(struct actor *actor, enum type_id type, struct error *error)
 {
-    return action_send(actor, METHOD_GET, type_path(actor->arena, type, NULL, NULL), NULL, error);
+    const struct json *nothing = json_new(actor->arena, JSON_OBJECT);
+    if (text_equal(type_get(type)->kind, "CustomResourceDefinition"))
+        return nothing;
+    const struct json *list =
+        action_send(actor, METHOD_GET, type_path(actor->arena, type, NULL, NULL), NULL, error);
+    return list == NULL && actor->refusal == HTTP_NOT_FOUND ? nothing : list;
 }
 
 static const char *path_of(struct arena *arena, enum type_id type, const struct json *object)
@@ -94,7 +129,7 @@ static bool empty_cluster(void *context, struct error *error)
 {
     struct arena arena = {0};
     struct actor actor = actor_of(context, &arena);
-    bool ok = true;
+    bool ok = webhooks_remove(&((struct real *)context)->webhooks, &actor, error);
     for (enum type_id type = 0; ok && type < TYPE_COUNT; type++) {
         const struct json *list = list_all(&actor, type, error);
         ok = list != NULL;
@@ -106,7 +141,7 @@ static bool empty_cluster(void *context, struct error *error)
 }
 
 /* Objects that were there before the run are someone else's, and would be deleted. */
-static bool require_unused(struct real *real, struct error *error)
+static bool prepare_cluster(struct real *real, struct error *error)
 {
     static const enum type_id types[] = {TYPE_POD, TYPE_JOB, TYPE_CLUSTER_QUEUE};
     struct arena arena = {0};
@@ -119,14 +154,15 @@ static bool require_unused(struct real *real, struct error *error)
                              error_set(error, "the cluster has %s; scenarios need an unused one",
                                        type_get(types[i])->plural));
     }
+    unused = unused && foreign_install(&actor, error);
     arena_release(&arena);
     return unused;
 }
 
 static void open_stage(void *context, uint64_t seed)
 {
-    (void)context;
     (void)seed;
+    ((struct real *)context)->process.webhook_port = 0;
 }
 
 static bool close_stage(void *context, bool passed, struct error *error)
@@ -138,7 +174,17 @@ static bool close_stage(void *context, bool passed, struct error *error)
 
 static bool start_manager(void *context, const struct json *configuration, struct error *error)
 {
-    return process_start(&((struct real *)context)->process, configuration, error);
+    struct real *real = context;
+    struct arena arena = {0};
+    struct actor actor = actor_of(real, &arena);
+    bool registers = real->wants_webhooks && !real->webhooks.registered;
+    bool ok = (!registers || (process_serve_webhooks(&real->process, error) &&
+                              webhooks_register(&real->webhooks, &actor, error))) &&
+              process_start(&real->process, configuration, error) &&
+              (!real->wants_webhooks || webhooks_await(&real->webhooks, &actor, error));
+    real->registration_lags = false;
+    arena_release(&arena);
+    return ok;
 }
 
 static bool kill_manager(void *context, struct error *error)
@@ -229,6 +275,18 @@ static void free_stage(void *context)
     free(real);
 }
 
+void real_use_webhooks(const struct stage *stage, bool wanted)
+{
+    ((struct real *)stage->api.context)->wants_webhooks = wanted;
+}
+
+static void act_as(void *context, const char *user)
+{
+    struct real *real = context;
+    (void)snprintf(real->user_header, sizeof(real->user_header), "Impersonate-User: %s",
+                   user == NULL ? "tester" : user);
+}
+
 bool stage_real(struct stage *stage, const char *kubeconfig, const char *manager, bool verbose,
                 struct error *error)
 {
@@ -244,13 +302,18 @@ bool stage_real(struct stage *stage, const char *kubeconfig, const char *manager
         free_stage(real);
         return false;
     }
+    act_as(real, NULL);
+    real->impersonation[0] = real->user_header;
+    real->impersonation[1] = "Impersonate-Group: system:masters";
+    real->kubeconfig->headers = real->impersonation;
+    real->webhooks.process = &real->process;
     real->kube = kube_new(&(struct kube_options){
         .loop = EV_DEFAULT, .config = real->kubeconfig, .user_agent = "scenario-runner"});
-    if (!require_unused(real, error)) {
+    if (!prepare_cluster(real, error)) {
         free_stage(real);
         return false;
     }
-    *stage = (struct stage){.api = {send_request, now, real},
+    *stage = (struct stage){.api = {send_step, now, real},
                             .name = "real",
                             .open = open_stage,
                             .close = close_stage,
