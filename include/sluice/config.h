@@ -41,6 +41,16 @@ struct config_client {
     int64_t burst;
 };
 
+/* A string that was not given is "". */
+struct config_runners {
+    const char *executor_image; /* "": the manager's own */
+    const char *directory;      /* for output; with s3, until it is uploaded */
+    struct {
+        const char *endpoint, *bucket, *prefix, *region;
+    } s3;
+    int64_t max_log_bytes, max_artifact_bytes;
+};
+
 /* Strings are never NULL and live as long as the config. Durations are nanoseconds. */
 struct config {
     struct arena arena;
@@ -52,6 +62,7 @@ struct config {
     struct config_certificates certificates;
     struct config_election election;
     struct config_client client;
+    struct config_runners runners;
     bool tls13_only;        /* for the servers; otherwise TLS 1.2 too */
     bool has_feature_gates; /* the file has featureGates, so the flag may not be used */
 };

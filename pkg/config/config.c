@@ -34,6 +34,11 @@ static const struct config defaults = {
                  .renew_deadline = 10 * SECOND,
                  .retry_period = 2 * SECOND},
     .client = {.qps = 300, .burst = 500},
+    .runners = {.executor_image = "",
+                .directory = "",
+                .s3 = {"", "", "", "us-east-1"},
+                .max_log_bytes = (int64_t)256 << 20,
+                .max_artifact_bytes = (int64_t)2 << 30},
 };
 
 static struct config *new_config(const char *own_namespace)

@@ -173,6 +173,7 @@ static const struct field top_level[] = {
     {"fairSharing", MAPPING(fair_sharing)},
     {"resources", MAPPING(resources)},
     {"objectRetentionPolicies", MAPPING(retention)},
+    {"runners", MAPPING(config_runner_fields), AT(runners)},
     {"featureGates", config_note_gates, AT(has_feature_gates)},
     {"admissionFairSharing", MAPPING(admission_fair_sharing)},
     {"multiKueue", MAPPING(multi_kueue)},

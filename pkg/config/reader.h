@@ -79,6 +79,8 @@ field_read config_note_gates; /* stores whether there are any */
 /* Applies a mapping of gates, or NULL, on top of the other fields. path is for messages. */
 bool config_read_gates(struct reader *reader, const char *path, const struct json *values);
 
+/* Their offsets count from a struct config_runners. */
+extern const struct field config_runner_fields[];
 /* The whole Configuration. */
 extern const struct field config_document;
 #endif

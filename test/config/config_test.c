@@ -141,6 +141,24 @@ START_TEST(the_cores_fields_are_read)
 }
 END_TEST
 
+START_TEST(the_runners_fields_are_read)
+{
+    ck_assert_msg(load(HEADER
+                       "runners:\n"
+                       "  executorImage: example.com/executor\n"
+                       "  output: {directory: /output, maxLogSize: 1Mi,\n"
+                       "    s3: {endpoint: 'https://s3.example.com', bucket: b, prefix: ci/}}",
+                       NULL),
+                  "%s", error.message);
+    const struct config_runners *runners = &config->runners;
+    ck_assert_str_eq(runners->executor_image, "example.com/executor");
+    ck_assert_str_eq(runners->directory, "/output");
+    ck_assert(text_equal(runners->s3.bucket, "b") && text_equal(runners->s3.prefix, "ci/"));
+    ck_assert_str_eq(runners->s3.region, "us-east-1");
+    ck_assert(runners->max_log_bytes == 1 << 20 && runners->max_artifact_bytes == (int64_t)2 << 30);
+}
+END_TEST
+
 #define SWITCHED                                                                                   \
     "resources: {quotaCheckStrategy: IgnoreUndeclared}\ntls: {minVersion: VersionTLS13}"
 
@@ -207,6 +225,7 @@ START_TEST(what_is_ignored_is_named)
 END_TEST
 
 #define SELECTOR HEADER "managedJobsNamespaceSelector: "
+#define OUTPUT HEADER "runners:\n  output: "
 #define TRANSFORMATIONS HEADER "resources:\n  transformations:\n"
 
 static const struct message_case error_cases[] = {
@@ -274,6 +293,12 @@ static const struct message_case error_cases[] = {
     {TRANSFORMATIONS "  - input: a\n    outputs:\n      b: 5GB",
      .want = "line 7: resources.transformations[0].outputs.b: "},
     {TRANSFORMATIONS "  - {input: a, outputs: {b: -1}}", .want = "outputs.b: -1 is negative"},
+    {OUTPUT "{directory: logs}", .want = "runners.output.directory: \"logs\" is not an absolute"},
+    {OUTPUT "{maxLogSize: 5Gi}", .want = "maxLogSize: 5Gi is not a size from 1Ki to 4Gi"},
+    {OUTPUT "{s3: {endpoint: s3.example.com}}", .want = "s3.endpoint: must start with https://"},
+    {OUTPUT "{s3: {bucket: a/b}}", .want = "s3.bucket: \"a/b\" may hold only letters"},
+    {OUTPUT "{s3: {bucket: b}}", .want = "line 4: runners.output: s3 needs both endpoint and"},
+    {OUTPUT "{s3: {bucket: b, endpoint: 'https://a'}}", .want = "s3 needs directory"},
     {HEADER "featureGates: {PartialAdmision: true}",
      .want = "line 3: featureGates.PartialAdmision: unknown feature gate; did you mean "
              "PartialAdmission?"},
@@ -300,6 +325,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tcase, the_defaults_are_kueues, 0, 2);
     tcase_add_test(tcase, the_edges_fields_are_read);
     tcase_add_test(tcase, the_cores_fields_are_read);
+    tcase_add_test(tcase, the_runners_fields_are_read);
     UNIT_ADD_TABLE(tcase, gates_switch_features_off, gate_cases);
     UNIT_ADD_TABLE(tcase, what_is_ignored_is_named, warning_cases);
     UNIT_ADD_TABLE(tcase, a_fault_is_placed_and_explained, error_cases);
