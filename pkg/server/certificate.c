@@ -3,6 +3,7 @@
 #include "sluice/x509.h"
 
 #define LOOK_PERIOD SECOND
+#define DAY (86400 * SECOND)
 
 void certificate_drop(struct certificate *certificate)
 {
@@ -44,6 +45,21 @@ bool server_set_certificate(struct server *server, const char *chain, const char
     certificate_drop(server->certificate);
     server->certificate = certificate;
     return true;
+}
+
+bool server_sign_own_certificate(struct server *server, const char *name, struct error *error)
+{
+    static const char *const hosts[] = {"localhost", "127.0.0.1", "::1"};
+    const struct x509_profile profile = {.common_name = name,
+                                         .hosts = hosts,
+                                         .host_count = ARRAY_LENGTH(hosts),
+                                         .not_before = system_now() - DAY,
+                                         .not_after = system_now() + 3650 * DAY};
+    struct x509_pair pair = {0};
+    bool ok = x509_issue(&profile, NULL, &pair, error) &&
+              server_set_certificate(server, pair.certificate, pair.key, error);
+    x509_pair_release(&pair);
+    return ok;
 }
 
 /* Returns false if the files hold no usable pair. *changed says whether that is news. */

@@ -7,11 +7,9 @@
 #include "sluice/kube/review.h"
 #include "sluice/metrics.h"
 #include "sluice/server.h"
-#include "sluice/x509.h"
 
 #define METRICS_PATH "/metrics"
 #define KUEUE_CERTIFICATE_FOLDER "/etc/kueue/metrics/certs"
-#define DAY (86400 * SECOND)
 
 struct endpoints {
     struct endpoints_options options;
@@ -19,7 +17,7 @@ struct endpoints {
     struct reviewer *reviewer;
 };
 
-struct visit {
+struct scrape_visit {
     struct endpoints *endpoints;
     struct exchange *exchange;
 };
@@ -63,7 +61,7 @@ static void serve_metrics(void *context, struct exchange *exchange)
 
 static void on_verdict(void *context, unsigned status, const char *message)
 {
-    struct visit *visit = context;
+    struct scrape_visit *visit = context;
     if (status == 200)
         serve_metrics(visit->endpoints, visit->exchange);
     else
@@ -82,24 +80,9 @@ static void guard_metrics(void *context, struct exchange *exchange)
         exchange_reply_text(exchange, 401, "a bearer token is required");
         return;
     }
-    struct visit *visit = ALLOC(struct visit);
-    *visit = (struct visit){context, exchange};
+    struct scrape_visit *visit = ALLOC(struct scrape_visit);
+    *visit = (struct scrape_visit){context, exchange};
     reviewer_check(visit->endpoints->reviewer, token, on_verdict, visit);
-}
-
-static bool sign_own_certificate(struct server *server, struct error *error)
-{
-    static const char *const hosts[] = {"localhost", "127.0.0.1", "::1"};
-    const struct x509_profile profile = {.common_name = "sluice-metrics",
-                                         .hosts = hosts,
-                                         .host_count = ARRAY_LENGTH(hosts),
-                                         .not_before = system_now() - DAY,
-                                         .not_after = system_now() + 3650 * DAY};
-    struct x509_pair pair = {0};
-    bool ok = x509_issue(&profile, NULL, &pair, error) &&
-              server_set_certificate(server, pair.certificate, pair.key, error);
-    x509_pair_release(&pair);
-    return ok;
 }
 
 static bool provide_certificate(struct endpoints *endpoints, struct error *error)
@@ -115,7 +98,7 @@ static bool provide_certificate(struct endpoints *endpoints, struct error *error
                      KUEUE_CERTIFICATE_FOLDER);
     }
     if (folder == NULL)
-        return sign_own_certificate(endpoints->metrics, error);
+        return server_sign_own_certificate(endpoints->metrics, "sluice-metrics", error);
     char *chain_file = text_format("%s/tls.crt", folder);
     char *key_file = text_format("%s/tls.key", folder);
     bool ok = server_follow_certificate(endpoints->metrics, chain_file, key_file, error);

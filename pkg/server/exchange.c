@@ -1,49 +1,14 @@
 /* One request: finds its route, gathers its body within the limits, and sends its answer. */
 #include "internal.h"
 
-#define PIECE_BYTES ((size_t)16 << 10)
-
-struct outflow {
-    struct body_source source;
-    struct buffer piece;
-    size_t sent; /* of the piece */
-};
-
-struct exchange {
-    struct server *server;
-    struct MHD_Connection *handle;
-    const char *path;
-    const struct server_route *route;
-    struct buffer body;
-    unsigned refusal; /* the status to give once the rest of the body has been thrown away */
-    bool suspended;
-    unsigned status;
-    struct MHD_Response *response; /* until it is queued */
-};
-
-const char *exchange_path(const struct exchange *exchange)
-{
-    return exchange->path;
-}
-
-const char *exchange_header(const struct exchange *exchange, const char *name)
-{
-    return MHD_lookup_connection_value(exchange->handle, MHD_HEADER_KIND, name);
-}
-
-const struct buffer *exchange_body(const struct exchange *exchange)
-{
-    return &exchange->body;
-}
-
 static void drop_body(struct exchange *exchange)
 {
     exchange->server->buffered -= exchange->body.length;
     buffer_release(&exchange->body);
 }
 
-static void respond(struct exchange *exchange, unsigned status, const char *content_type,
-                    struct MHD_Response *response)
+void exchange_respond(struct exchange *exchange, unsigned status, const char *content_type,
+                      struct MHD_Response *response)
 {
     assert(exchange->status == 0);
     if (response == NULL)
@@ -62,49 +27,23 @@ static void respond(struct exchange *exchange, unsigned status, const char *cont
         MHD_resume_connection(exchange->handle);
         timer_arm(exchange->server->options.loop, &exchange->server->timer, 0);
     }
+    if (exchange->answered != NULL)
+        exchange->answered(exchange->answered_context);
+}
+
+void exchange_on_reply(struct exchange *exchange, void (*answered)(void *context), void *context)
+{
+    exchange->answered = answered;
+    exchange->answered_context = context;
 }
 
 void exchange_reply(struct exchange *exchange, unsigned status, const char *content_type,
                     struct buffer *body)
 {
     size_t length = body->length;
-    respond(exchange, status, content_type,
-            MHD_create_response_from_buffer(length, buffer_take(body), MHD_RESPMEM_MUST_FREE));
-}
-
-static ssize_t pour(void *context, uint64_t position, char *out, size_t room)
-{
-    (void)position;
-    struct outflow *outflow = context;
-    if (outflow->sent == outflow->piece.length) {
-        buffer_clear(&outflow->piece);
-        outflow->sent = 0;
-        while (outflow->piece.length < PIECE_BYTES &&
-               outflow->source.next(outflow->source.context, &outflow->piece)) {
-        }
-    }
-    size_t size = MIN_OF(room, outflow->piece.length - outflow->sent);
-    memcpy(out, buffer_text(&outflow->piece) + outflow->sent, size);
-    outflow->sent += size;
-    return outflow->piece.length == 0 ? MHD_CONTENT_READER_END_OF_STREAM : (ssize_t)size;
-}
-
-static void close_outflow(void *context)
-{
-    struct outflow *outflow = context;
-    outflow->source.release(outflow->source.context);
-    buffer_release(&outflow->piece);
-    free(outflow);
-}
-
-void exchange_reply_from(struct exchange *exchange, const char *content_type,
-                         struct body_source source)
-{
-    struct outflow *outflow = ALLOC(struct outflow);
-    outflow->source = source;
-    respond(exchange, MHD_HTTP_OK, content_type,
-            MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, PIECE_BYTES, pour, outflow,
-                                              close_outflow));
+    exchange_respond(
+        exchange, status, content_type,
+        MHD_create_response_from_buffer(length, buffer_take(body), MHD_RESPMEM_MUST_FREE));
 }
 
 void exchange_reply_text(struct exchange *exchange, unsigned status, const char *text)
@@ -130,7 +69,7 @@ static unsigned inspect(struct exchange *exchange, const char *method)
 {
     unsigned refusal = MHD_HTTP_NOT_FOUND;
     VECTOR_FOR_EACH (const struct server_route, route, &exchange->server->routes) {
-        if (!text_equal(route->path, exchange->path))
+        if (!route_matches(route->path, exchange->path))
             continue;
         refusal = MHD_HTTP_METHOD_NOT_ALLOWED;
         if (text_equal(route->method, text_equal(method, "HEAD") ? "GET" : method))

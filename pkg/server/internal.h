@@ -35,11 +35,33 @@ struct server {
     struct vector routes;
     struct list connections; /* the quietest first */
     struct list closing;
+    struct list waiting; /* of struct outflow */
     size_t buffered;
-    bool winding_down;
+    bool winding_down, abandoning;
     struct certificate *certificate;
     struct certificate_files files;
 };
+
+struct exchange {
+    struct server *server;
+    struct MHD_Connection *handle;
+    const char *path;
+    const struct server_route *route;
+    struct buffer body;
+    unsigned refusal; /* the status to give once the rest of the body has been thrown away */
+    bool suspended;
+    unsigned status;
+    struct MHD_Response *response; /* until it is queued */
+    void (*answered)(void *context);
+    void *answered_context;
+};
+
+void exchange_respond(struct exchange *exchange, unsigned status, const char *content_type,
+                      struct MHD_Response *response);
+/* Whether the path matches a route's. */
+bool route_matches(const char *pattern, const char *path);
+/* Cuts off the bodies that are being waited for. */
+void outflow_abandon_all(struct server *server);
 
 /* Accepts NULL. */
 void certificate_drop(struct certificate *certificate);

@@ -105,9 +105,12 @@ static struct connection *greet(struct server *server, struct MHD_Connection *ha
     if (server->options.tls && server->certificate != NULL) {
         connection->certificate = server->certificate;
         connection->certificate->users++;
-        gnutls_credentials_set(
-            MHD_get_connection_info(handle, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session,
-            GNUTLS_CRD_CERTIFICATE, connection->certificate->credentials);
+        gnutls_session_t session =
+            MHD_get_connection_info(handle, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session;
+        gnutls_credentials_set(session, GNUTLS_CRD_CERTIFICATE,
+                               connection->certificate->credentials);
+        if (server->options.asks_for_certificate)
+            gnutls_certificate_server_set_request(session, GNUTLS_CERT_REQUEST);
     }
     return connection;
 }
@@ -202,6 +205,7 @@ void server_free(struct server *server)
 {
     if (server == NULL)
         return;
+    outflow_abandon_all(server);
     MHD_run(server->daemon); /* Sends the last deferred answers. */
     ev_io_stop(server->options.loop, &server->io);
     MHD_stop_daemon(server->daemon);
