@@ -3,8 +3,8 @@
 #define SLUICE_CACHE_H
 #include "sluice/api.h"
 
-/* Jobs' whole pod templates are kept up to this size in all; past it they are read again. */
-#define CACHE_TEMPLATE_BYTES ((size_t)8 << 20)
+/* Whole documents are kept up to this size in all; past it they are read again. */
+#define CACHE_DOCUMENT_BYTES ((size_t)8 << 20)
 
 /*
  * old is NULL for an addition and new for a deletion; otherwise both have the same UID. The cache
@@ -23,7 +23,7 @@ void cache_list_item(struct cache *cache, enum kind_id kind, const struct json *
 void cache_list_end(struct cache *cache, enum kind_id kind, uint64_t resource_version);
 void cache_watch_event(struct cache *cache, enum kind_id kind, bool deleted,
                        const struct json *json);
-/* An object from a reply, which may be ahead of the watch or behind it. A read keeps a template. */
+/* An object from a reply, which may be ahead of the watch or behind it. A read keeps a document. */
 void cache_reply(struct cache *cache, enum kind_id kind, const struct json *json, bool was_read);
 bool cache_is_synced(const struct cache *cache);
 
@@ -33,6 +33,8 @@ const struct object *cache_find(struct cache *cache, enum kind_id kind, const ch
                                 const char *name);
 /* Of struct object, by key. */
 const struct map *cache_objects(const struct cache *cache, enum kind_id kind);
-/* Makes room for the templates of other Jobs. */
-void cache_drop_template(struct cache *cache, const struct job_object *job);
+const struct lookup *cache_lookup(const struct cache *cache);
+/* Makes room for the documents of others. Call it whenever the object is seen not to need its own.
+ */
+void cache_drop_document(struct cache *cache, const struct object *object);
 #endif

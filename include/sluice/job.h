@@ -1,4 +1,5 @@
-/* Batch Jobs: giving each its Workload, and starting, stopping and restoring it as that says. */
+/* Jobs of every kind with an adapter: giving each its Workload, and starting, stopping and
+ * restoring it as that says. */
 #ifndef SLUICE_JOB_H
 #define SLUICE_JOB_H
 #include "sluice/workload.h"

@@ -68,6 +68,33 @@ void json_merge(struct json *target, const struct json *patch);
 /* The RFC 7386 patch from one object to another, or NULL if they are equal. NULL is {}. */
 struct json *json_diff(struct arena *arena, const struct json *from, const struct json *to);
 
+/*
+ * Paths that users write, such as spec.params[name=branch].value, metadata.labels['a.b/c'] or
+ * spec.containers[0].image.
+ */
+
+#define JSON_PATH_STEPS_MAX 32
+
+struct json_path_step {
+    const char *key;   /* of a member; NULL for an index */
+    const char *value; /* if set, picks the first item of a list whose member key has this value */
+    size_t index;
+};
+
+struct json_path {
+    const struct json_path_step *steps;
+    size_t count;
+    const char *text; /* as written */
+};
+
+/* Reads the longest path at *cursor, and moves that past it, or to the fault. */
+bool json_path_read(struct arena *arena, const char **cursor, struct json_path *path,
+                    struct error *error);
+/* NULL where the path misses or ends at null. */
+const struct json *json_path_follow(const struct json_path *path, const struct json *root);
+/* The object that holds the last step's member, made if absent; NULL where a list's item is. */
+struct json *json_path_open_parent(const struct json_path *path, struct json *root);
+
 /* Text. */
 
 /* Compact JSON. NULL is written as null, and invalid UTF-8 as U+FFFD. */

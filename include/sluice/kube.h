@@ -93,7 +93,9 @@ struct reflector_options {
     const char *resource; /* its plural; never freed */
     const char *crd;      /* the name of the CRD that serves it, or NULL; copied */
     const char *label_selector, *field_selector; /* or NULL; copied */
-    void (*list_begin)(void *context);           /* also when a list starts over */
+    bool optional; /* a collection that is not served, or was never permitted, is an empty list */
+    bool metadata_only;
+    void (*list_begin)(void *context); /* also when a list starts over */
     void (*list_item)(void *context, const struct json *object);
     void (*list_end)(void *context, uint64_t resource_version);
     void (*event)(void *context, bool deleted, const struct json *object);
@@ -106,4 +108,6 @@ struct reflector *reflector_new(struct kube *kube, const struct reflector_option
 void reflector_free(struct reflector *reflector);
 /* Calls caught_up, once, when the handlers have seen everything that was stored before now. */
 void reflector_catch_up(struct reflector *reflector);
+/* Has an optional collection that was not served looked for again soon. */
+void reflector_look_again(struct reflector *reflector);
 #endif

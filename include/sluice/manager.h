@@ -31,7 +31,7 @@ void manager_list_end(struct manager *manager, enum kind_id kind, uint64_t resou
 /* A watch's ADDED or MODIFIED event, or its DELETED event. */
 void manager_watch_event(struct manager *manager, enum kind_id kind, bool deleted,
                          const struct json *object);
-/* Whether every kind has been listed once. */
+/* Whether every kind that the settings follow has been listed once. */
 bool manager_is_synced(const struct manager *manager);
 /* Until this is called the core follows the objects, but decides and writes nothing. */
 void manager_lead(struct manager *manager);
@@ -61,6 +61,9 @@ const struct object *manager_find(const struct manager *manager, enum kind_id ki
 /* Visits the cached objects of one kind, in no useful order. */
 void manager_each(const struct manager *manager, enum kind_id kind,
                   void (*visit)(void *context, const struct object *object), void *context);
+
+/* The same two, for the rules that take a lookup. It lasts as long as the manager. */
+const struct lookup *manager_lookup(const struct manager *manager);
 
 /*
  * For an idle core: checks that the ledger equals one rebuilt from the objects, and that a full

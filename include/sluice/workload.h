@@ -16,19 +16,30 @@ struct workload_owner {
     const struct workload_spec *wanted; /* NULL if the Workload's own spec counts */
     const char *queue_name;             /* also for a Workload whose own spec counts, or NULL */
     const struct labels *labels;
-    const char *template_text; /* NULL while it is being read */
+    const struct job_traits *traits; /* NULL for what can be in no concurrency group */
+    /* Both are set while workload_needs_document, once the job has been read. */
+    const char *document; /* the job, as JSON */
+    /* Gives an array with the template of each wanted pod set. */
+    struct json *(*templates)(const struct workload_owner *owner, struct arena *arena);
 
     const char *hold;        /* why it may not get quota now */
     const char *out_of_sync; /* why it may not keep its quota */
 
     const char *finish_reason, *finish_message;
-    int32_t needed_pods;  /* the most that it will run from now on; negative: unknown */
-    bool template_is_own; /* it carries nothing from an admission */
+    int32_t needed_pods;      /* the most that it will run from now on; negative: unknown */
+    const int32_t *done_pods; /* if set, it counts in place of that: for each pod set, those done */
+    bool template_is_own;     /* it carries nothing from an admission */
     bool pods_ready;
     bool has_pods;
     bool ran_to_end;
     bool stopped; /* nothing of it runs, or will without a new admission */
     bool discard; /* the Workload is to be deleted */
+
+    bool without_quota; /* it needs only the slots of its groups, of which it may have none */
+    bool running;    /* it has started, or a start is being sent, and has not been stopped since */
+    bool adopted;    /* it runs, and goes on whether or not it has slots */
+    bool ending;     /* it has been told to end, by anyone */
+    bool single_use; /* once started it cannot go back in line, but only be cancelled */
 };
 
 /* What decides who is preempted first: the lowest priority, then the newest. */
@@ -127,8 +138,8 @@ struct workload *workload_draft(struct workloads *all, const char *key);
 void workload_drop_draft(struct workload *workload);
 void workload_set_owner(struct workload *workload, const struct workload_owner *owner);
 void workload_wake(struct workload *workload);
-/* Whether it needs its owner's template, to be created or to follow a change. */
-bool workload_needs_template(const struct workload *workload);
+/* Whether it needs its job's document, to be created or to follow a change. */
+bool workload_needs_document(const struct workload *workload);
 
 /* For the scheduler. */
 

@@ -1,5 +1,5 @@
 /* Object metadata, the table of decoders, and the small kinds. */
-#include "decode.h"
+#include "sluice/api/decode.h"
 
 #include <stdio.h>
 
@@ -92,12 +92,17 @@ static void decode_amounts(struct object *object, const struct json *json, const
         problem_invalid(object, "%s%s: %s", parent_path, path, error.message);
 }
 
-static void decode_namespace(struct decoder *decoder, struct object *object,
-                             const struct json *json)
+void decode_nothing(struct decoder *decoder, struct object *object, const struct json *json)
+{
+    (void)decoder, (void)object, (void)json;
+}
+
+void decode_labels_alone(struct decoder *decoder, struct object *object, const struct json *json)
 {
     (void)decoder;
-    ((struct namespace_object *)object)->labels =
-        labels_decode(&object->arena, json_at(json, "metadata.labels"));
+    struct labels *labels = object->kind == KIND_CRD ? &((struct crd_object *)object)->labels
+                                                     : &((struct namespace_object *)object)->labels;
+    *labels = labels_decode(&object->arena, json_at(json, "metadata.labels"));
 }
 
 bool namespace_labels_changed(const struct object *old, const struct object *new)
@@ -107,8 +112,7 @@ bool namespace_labels_changed(const struct object *old, const struct object *new
                          &((const struct namespace_object *)new)->labels);
 }
 
-static void decode_limit_range(struct decoder *decoder, struct object *object,
-                               const struct json *json)
+void decode_limit_range(struct decoder *decoder, struct object *object, const struct json *json)
 {
     (void)decoder;
     struct limit_range_object *range = (struct limit_range_object *)object;
@@ -130,16 +134,14 @@ static void decode_limit_range(struct decoder *decoder, struct object *object,
     }
 }
 
-static void decode_runtime_class(struct decoder *decoder, struct object *object,
-                                 const struct json *json)
+void decode_runtime_class(struct decoder *decoder, struct object *object, const struct json *json)
 {
     (void)decoder;
     decode_amounts(object, json, "", "overhead.podFixed",
                    &((struct runtime_class_object *)object)->overhead);
 }
 
-static void decode_priority_class(struct decoder *decoder, struct object *object,
-                                  const struct json *json)
+void decode_priority_class(struct decoder *decoder, struct object *object, const struct json *json)
 {
     (void)decoder;
     struct priority_class_object *class = (struct priority_class_object *)object;
@@ -147,7 +149,7 @@ static void decode_priority_class(struct decoder *decoder, struct object *object
     class->global_default = json_bool(json_get(json, "globalDefault"), false);
 }
 
-static void decode_pod(struct decoder *decoder, struct object *object, const struct json *json)
+void decode_pod(struct decoder *decoder, struct object *object, const struct json *json)
 {
     (void)decoder;
     const char *phase = json_text(json_at(json, "status.phase"));
@@ -157,26 +159,9 @@ static void decode_pod(struct decoder *decoder, struct object *object, const str
     const char *uid = json_text(json_get(decode_controller(json), "uid"));
     ((struct pod_object *)object)->job_uid =
         arena_text(&object->arena, uid != NULL ? uid : decode_label(json, LABEL_CONTROLLER_UID));
+    ((struct pod_object *)object)->admitted_uid =
+        arena_text(&object->arena, decode_label(json, LABEL_OWNER_UID));
 }
-
-static const struct {
-    size_t size;
-    kind_decoder *decode;
-} decoders[KIND_COUNT] = {
-    [KIND_NAMESPACE] = {sizeof(struct namespace_object), decode_namespace},
-    [KIND_LIMIT_RANGE] = {sizeof(struct limit_range_object), decode_limit_range},
-    [KIND_RUNTIME_CLASS] = {sizeof(struct runtime_class_object), decode_runtime_class},
-    [KIND_PRIORITY_CLASS] = {sizeof(struct priority_class_object), decode_priority_class},
-    [KIND_WORKLOAD_PRIORITY_CLASS] = {sizeof(struct priority_class_object), decode_priority_class},
-    [KIND_RESOURCE_FLAVOR] = {sizeof(struct flavor_object), decode_flavor},
-    [KIND_ADMISSION_CHECK] = {sizeof(struct check_object), decode_check},
-    [KIND_COHORT] = {sizeof(struct cohort_object), decode_cohort},
-    [KIND_CLUSTER_QUEUE] = {sizeof(struct cluster_queue_object), decode_cluster_queue},
-    [KIND_LOCAL_QUEUE] = {sizeof(struct local_queue_object), decode_local_queue},
-    [KIND_WORKLOAD] = {sizeof(struct workload_object), decode_workload},
-    [KIND_JOB] = {sizeof(struct job_object), decode_job},
-    [KIND_POD] = {sizeof(struct pod_object), decode_pod},
-};
 
 uint64_t object_version_of(const struct json *json)
 {
@@ -190,7 +175,7 @@ static void decode_metadata(struct object *object, const struct json *metadata)
 {
     const char *name = json_text(json_get(metadata, "name"));
     name = name == NULL ? "" : name;
-    if (kind_get(object->kind)->namespaced) {
+    if (object->type->namespaced) {
         const char *namespace = decode_text(object, metadata, "namespace");
         object->namespace = namespace == NULL ? "" : namespace;
         object->key = arena_format(&object->arena, "%s/%s", object->namespace, name);
@@ -210,15 +195,18 @@ static void decode_metadata(struct object *object, const struct json *metadata)
 
 struct object *object_decode(struct decoder *decoder, enum kind_id kind, const struct json *json)
 {
-    struct object *object = alloc_zeroed(1, decoders[kind].size);
+    const struct kind *type =
+        kind < KIND_DESCRIBED ? kind_get(kind) : kind_followed(decoder->settings, kind);
+    struct object *object = alloc_zeroed(1, type->size);
     object->kind = kind;
+    object->type = type;
     object->resource_version = object_version_of(json);
     decode_metadata(object, json_get(json, "metadata"));
     if (json != NULL && json->truncated)
         problem_invalid(
             object, "the object is nested deeper than %d levels, or has a part larger than %zu MiB",
             JSON_MAX_DEPTH, JSON_MAX_BYTES >> 20);
-    decoders[kind].decode(decoder, object, json);
+    type->decode(decoder, object, json);
     return object;
 }
 
@@ -226,15 +214,9 @@ void object_free(struct object *object)
 {
     if (object == NULL)
         return;
-    if (object->kind == KIND_JOB) {
-        struct job_object *job = (struct job_object *)object;
-        pod_shape_release(job->pod_set.shape);
-        free(job->template_text);
-    } else if (object->kind == KIND_WORKLOAD) {
-        const struct workload_spec *spec = &((struct workload_object *)object)->spec;
-        for (size_t i = 0; i < spec->pod_set_count; i++)
-            pod_shape_release(spec->pod_sets[i].shape);
-    }
+    if (object->type->release != NULL)
+        object->type->release(object);
+    free(object->document);
     arena_release(&object->arena);
     free(object);
 }

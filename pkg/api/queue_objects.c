@@ -1,5 +1,5 @@
 /* Decoding ClusterQueues, LocalQueues, Cohorts, ResourceFlavors and AdmissionChecks. */
-#include "decode.h"
+#include "sluice/api/decode.h"
 
 #include <inttypes.h>
 

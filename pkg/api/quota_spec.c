@@ -1,5 +1,5 @@
 /* Resource groups and weights, as ClusterQueues and Cohorts have them. */
-#include "decode.h"
+#include "sluice/api/decode.h"
 
 /* As in the CRDs. */
 #define GROUP_ITEMS_MAX 64

@@ -1,6 +1,8 @@
 /* Decoding a Workload's spec and owners, and the pod templates of Workloads and jobs. */
-#include "decode.h"
+#include "sluice/api/decode.h"
 
+#include <ctype.h>
+#include <nettle/sha1.h>
 #include <stdio.h>
 
 #define NO_TOPOLOGY "topology-aware scheduling is not supported"
@@ -31,9 +33,9 @@ static const struct {
 static bool is_added(const char *key)
 {
     static const char *const keys[] = {
-        "job-name",           "controller-uid",   "batch.kubernetes.io/job-name",
-        LABEL_CONTROLLER_UID, LABEL_POD_SET,      LABEL_LOCAL_QUEUE,
-        LABEL_CLUSTER_QUEUE,  ANNOTATION_WORKLOAD};
+        "job-name",           "controller-uid",    "batch.kubernetes.io/job-name",
+        LABEL_CONTROLLER_UID, LABEL_POD_SET,       LABEL_LOCAL_QUEUE,
+        LABEL_CLUSTER_QUEUE,  ANNOTATION_WORKLOAD, LABEL_OWNER_UID};
     for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
         if (strcmp(key, keys[i]) == 0)
             return true;
@@ -48,6 +50,9 @@ void decode_pod_template(struct decoder *decoder, struct object *object,
     if (pod_set->shape->problem != NULL)
         (pod_set->shape->problem_is_unsupported ? problem_unsupported : problem_invalid)(
             object, "%s.spec.%s", path, pod_set->shape->problem);
+    const struct json *affinity = json_at(template, "spec.affinity");
+    pod_set->has_pod_affinity =
+        json_get(affinity, "podAffinity") != NULL || json_get(affinity, "podAntiAffinity") != NULL;
     pod_set->grace_seconds =
         decode_int32(json_at(template, "spec.terminationGracePeriodSeconds"), 30);
     pod_set->labels =
@@ -147,24 +152,39 @@ static void decode_owners(struct decoder *decoder, struct workload_object *workl
     struct object *object = &workload->meta;
     const struct json *owners = json_at(json, "metadata.ownerReferences");
     const struct json *controller = decode_controller(json);
+    workload->owner_kind = KIND_COUNT;
     if (controller != NULL) {
         workload->owner_uid = decode_text(object, controller, "uid");
-        if (decoder->settings->batch_jobs &&
-            text_equal(json_text(json_get(controller, "kind")), "Job") &&
-            text_equal(json_text(json_get(controller, "apiVersion")), "batch/v1"))
+        workload->owner_kind =
+            kind_of_job(decoder->settings, json_text(json_get(controller, "apiVersion")),
+                        json_text(json_get(controller, "kind")));
+        if (workload->owner_kind != KIND_COUNT)
             workload->job_name = decode_text(object, controller, "name");
         else
             workload->foreign_owner = decode_text(object, controller, "kind");
         return;
     }
     JSON_FOR_EACH (owner, owners) {
-        if (shares_workloads(json_text(json_get(owner, "kind"))))
+        if (!shares_workloads(json_text(json_get(owner, "kind"))))
+            continue;
+        if (kind_followed(decoder->settings, KIND_QUEUED_POD) != NULL)
+            workload->owner_kind = KIND_QUEUED_POD;
+        else
             workload->foreign_owner = decode_text(object, owner, "kind");
     }
     workload->other_owners = json_copy(&object->arena, owners);
-    /* Deleting a Job with orphaning strips the reference, and leaves only the label. */
+    /* Deleting a job with orphaning strips the reference, and leaves only the label. */
     if (owners == NULL && decoder->settings->batch_jobs)
         workload->owner_uid = arena_text(&object->arena, decode_label(json, LABEL_JOB_UID));
+    if (workload->owner_uid != NULL)
+        workload->owner_kind = KIND_JOB;
+}
+
+void release_workload(struct object *object)
+{
+    const struct workload_spec *spec = &((struct workload_object *)object)->spec;
+    for (size_t i = 0; i < spec->pod_set_count; i++)
+        pod_shape_release(spec->pod_sets[i].shape);
 }
 
 void decode_workload(struct decoder *decoder, struct object *object, const struct json *json)
@@ -174,6 +194,10 @@ void decode_workload(struct decoder *decoder, struct object *object, const struc
     decode_workload_annotations(object, json, &workload->spec);
     decode_owners(decoder, workload, json);
     decode_workload_status(workload, json_get(json, "status"));
+    workload->groups = arena_text(&object->arena, decode_annotation(json, ANNOTATION_GROUPS));
+    workload->release_by =
+        arena_text(&object->arena, decode_annotation(json, ANNOTATION_RELEASE_SLOTS));
+    workload->gated = decode_annotation(json, ANNOTATION_GATED) != NULL;
     int64_t sequence;
     if (text_to_int64(decode_annotation(json, ANNOTATION_SEQUENCE), &sequence) && sequence > 0)
         workload->sequence = (uint64_t)sequence;
@@ -189,12 +213,48 @@ bool workload_is_reserving(const struct workload_object *workload)
     return workload->status.admission != NULL && !workload_is_finished(workload);
 }
 
+bool workload_has_slots(const struct workload_object *workload)
+{
+    return conditions_true(&workload->status.conditions, CONDITION_SLOTS) != NULL &&
+           !workload_is_finished(workload);
+}
+
+bool workload_is_holding(const struct workload_object *workload)
+{
+    return workload_is_reserving(workload) || workload_has_slots(workload);
+}
+
+const struct condition *workload_cancellation(const struct workload_object *workload)
+{
+    return conditions_true(&workload->status.conditions, CONDITION_CANCELLED);
+}
+
 bool workload_may_run(const struct workload_object *workload)
 {
     const struct conditions *conditions = &workload->status.conditions;
-    return workload_is_reserving(workload) && !workload->meta.deleting &&
-           conditions_true(conditions, CONDITION_ADMITTED) != NULL &&
+    bool granted = workload_is_reserving(workload)
+                       ? conditions_true(conditions, CONDITION_ADMITTED) != NULL
+                       : workload->spec.queue_name == NULL && workload_has_slots(workload);
+    return granted && !workload->meta.deleting && workload_cancellation(workload) == NULL &&
            conditions_true(conditions, CONDITION_EVICTED) == NULL;
+}
+
+const char *workload_name_for(struct arena *arena, const struct kind *kind, const char *name,
+                              const char *uid)
+{
+    const char *slash = strchr(kind->api_version, '/');
+    int group = slash == NULL ? 0 : (int)(slash - kind->api_version);
+    const char *identity =
+        arena_format(arena, "%s\n%.*s\n%s\n%s", kind->name, group, kind->api_version, name, uid);
+    struct sha1_ctx hash;
+    uint8_t digest[3];
+    sha1_init(&hash);
+    sha1_update(&hash, strlen(identity), (const uint8_t *)identity);
+    sha1_digest(&hash, sizeof(digest), digest);
+    char *prefix = arena_format(arena, "%s-%s", kind->name, name);
+    for (size_t i = 0; kind->name[i] != '\0'; i++)
+        prefix[i] = (char)tolower((unsigned char)prefix[i]);
+    return arena_format(arena, "%.247s-%02x%02x%x", prefix, digest[0], digest[1], digest[2] >> 4U);
 }
 
 bool pod_set_equal(const struct pod_set *a, const struct pod_set *b)

@@ -1,5 +1,5 @@
 /* A Workload's status, from JSON and back as a patch. */
-#include "decode.h"
+#include "sluice/api/decode.h"
 
 static const char *const verdict_names[] = {
     [CHECK_PENDING] = "Pending",

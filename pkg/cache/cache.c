@@ -14,18 +14,36 @@ struct cache {
     struct decoder decoder;
     cache_handler *handler;
     void *context;
-    size_t template_bytes;
+    struct lookup lookup;
+    size_t document_bytes;
+    size_t unlisted; /* followed kinds that have never been listed */
     struct buffer text;
 };
+
+static const struct object *look_up(const void *cache, enum kind_id kind, const char *namespace,
+                                    const char *name)
+{
+    return cache_find((struct cache *)cache, kind, namespace, name);
+}
+
+static void visit_each(const void *cache, enum kind_id kind,
+                       void (*visit)(void *context, const struct object *object), void *context)
+{
+    MAP_FOR_EACH (const struct object, object, cache_objects(cache, kind))
+        visit(context, object);
+}
 
 struct cache *cache_new(const struct settings *settings, cache_handler *handler, void *context)
 {
     struct cache *cache = ALLOC(struct cache);
-    cache->decoder.settings = settings;
+    cache->lookup = (struct lookup){settings, look_up, visit_each, cache};
+    cache->decoder = (struct decoder){.settings = settings, .lookup = &cache->lookup};
     cache->handler = handler;
     cache->context = context;
-    for (size_t kind = 0; kind < KIND_COUNT; kind++)
+    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
         cache->shelves[kind].list_number = 2;
+        cache->unlisted += kind_followed(settings, kind) != NULL;
+    }
     return cache;
 }
 
@@ -44,10 +62,11 @@ void cache_free(struct cache *cache)
 static struct object *find(struct cache *cache, enum kind_id kind, const char *namespace,
                            const char *name)
 {
-    if (name == NULL)
+    const struct kind *type = kind_followed(cache->lookup.settings, kind);
+    if (name == NULL || type == NULL)
         return NULL;
     buffer_clear(&cache->text);
-    if (kind_get(kind)->namespaced) {
+    if (type->namespaced) {
         buffer_add(&cache->text, namespace == NULL ? "" : namespace);
         buffer_add(&cache->text, "/");
     }
@@ -62,40 +81,37 @@ static struct object *find_named_in(struct cache *cache, enum kind_id kind, cons
                 json_text(json_get(metadata, "name")));
 }
 
-static void drop_template(struct cache *cache, struct object *object)
+static void drop_document(struct cache *cache, struct object *object)
 {
-    struct job_object *job = (struct job_object *)object;
-    if (object->kind != KIND_JOB || job->template_text == NULL)
+    if (object->document == NULL)
         return;
-    cache->template_bytes -= strlen(job->template_text);
-    free(job->template_text);
-    job->template_text = NULL;
+    cache->document_bytes -= strlen(object->document);
+    free(object->document);
+    object->document = NULL;
 }
 
-void cache_drop_template(struct cache *cache, const struct job_object *job)
+void cache_drop_document(struct cache *cache, const struct object *object)
 {
-    if (job->template_text != NULL)
-        drop_template(cache, map_get(&cache->shelves[KIND_JOB].objects, job->meta.key));
+    if (object->document != NULL)
+        drop_document(cache, map_get(&cache->shelves[object->kind].objects, object->key));
 }
 
-static void keep_template(struct cache *cache, struct job_object *job, const struct json *json,
+static void keep_document(struct cache *cache, struct object *object, const struct json *json,
                           bool was_read)
 {
-    bool may_need_workload =
-        job->outcome == JOB_UNFINISHED && !job->placed &&
-        (job->labelled || cache->decoder.settings->manage_jobs_without_queue_name);
-    if (job->template_text != NULL ||
-        (!was_read && (!may_need_workload || cache->template_bytes >= CACHE_TEMPLATE_BYTES)))
+    if (object->type->needs_document == NULL ||
+        (!was_read && (cache->document_bytes >= CACHE_DOCUMENT_BYTES ||
+                       !object->type->needs_document(cache->lookup.settings, object))))
         return;
     buffer_clear(&cache->text);
-    json_write(&cache->text, json_at(json, "spec.template"));
-    job->template_text = text_copy(buffer_text(&cache->text));
-    cache->template_bytes += cache->text.length;
+    json_write(&cache->text, json);
+    object->document = text_copy(buffer_text(&cache->text));
+    cache->document_bytes += cache->text.length;
 }
 
 static void discard(struct cache *cache, struct object *object)
 {
-    drop_template(cache, object);
+    drop_document(cache, object);
     object_free(object);
 }
 
@@ -122,8 +138,7 @@ static void store(struct cache *cache, enum kind_id kind, struct object *old,
     listed = listed || (old != NULL && old->list_number == shelf->list_number);
     new->list_number = shelf->list_number - !listed;
     new->first_version = old == NULL ? new->resource_version : old->first_version;
-    if (kind == KIND_JOB)
-        keep_template(cache, (struct job_object *)new, json, was_read);
+    keep_document(cache, new, json, was_read);
     map_put(&shelf->objects, new->key, new);
     cache->handler(cache->context, old, new);
     if (old != NULL)
@@ -172,6 +187,7 @@ void cache_list_end(struct cache *cache, enum kind_id kind, uint64_t resource_ve
         forget(cache, object);
     vector_release(&gone);
     shelf->position = resource_version;
+    cache->unlisted -= !shelf->listed && kind_followed(cache->lookup.settings, kind) != NULL;
     shelf->listed = true;
 }
 
@@ -201,11 +217,12 @@ void cache_reply(struct cache *cache, enum kind_id kind, const struct json *json
 
 bool cache_is_synced(const struct cache *cache)
 {
-    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
-        if (!cache->shelves[kind].listed)
-            return false;
-    }
-    return true;
+    return cache->unlisted == 0;
+}
+
+const struct lookup *cache_lookup(const struct cache *cache)
+{
+    return &cache->lookup;
 }
 
 const struct object *cache_get(const struct cache *cache, enum kind_id kind, const char *key)

@@ -11,9 +11,42 @@ static const char *uid_of(const struct job *job)
 
 static struct json *patch_suspend(struct write *write, const struct job *job, bool suspend)
 {
-    struct json *patch = write_patch(write, &job->object->meta);
-    json_put_bool(json_open_object(patch, "spec"), "suspend", suspend);
+    const struct job_object *object = job->object;
+    struct json *patch = write_patch(write, &object->meta);
+    job_adapter(job)->set_suspended(object->meta.type, patch, suspend);
+    /* The mark outlives the policy that called for it, so that the job is never left suspended. */
+    bool held = suspend && job->owner.without_quota;
+    if (held != object->traits.held)
+        json_put_text(json_open_object(json_open_object(patch, "metadata"), "annotations"),
+                      ANNOTATION_HELD, held ? "true" : NULL);
     return patch;
+}
+
+static void cancel(struct write *write, const struct job *job)
+{
+    struct core *core = job_core(job);
+    struct json *edited = job_document(job);
+    job_adapter(job)->cancel(edited, workload_cancellation(job->workload->stored),
+                             core->agenda.now);
+    const struct json *status = json_diff(&core->scratch, json_get(job_document(job), "status"),
+                                          json_get(edited, "status"));
+    if (status != NULL)
+        write_status(write, &job->object->meta, status);
+    else
+        job_patch_towards(job, edited, write_patch(write, &job->object->meta));
+}
+
+static void look_for_pods(struct write *write, const struct job *job)
+{
+    const struct core *core = job_core(job);
+    const char *label =
+        kind_followed(core->settings, job->object != NULL ? job->object->meta.kind
+                                                          : job->workload->stored->owner_kind)
+            ->adapter->pod_label;
+    write_probe(write, KIND_POD, job->namespace->name,
+                arena_format(&job_core(job)->scratch, "%s=%s",
+                             label != NULL ? label : LABEL_OWNER_UID,
+                             label_value_is_valid(uid_of(job)) ? uid_of(job) : "none"));
 }
 
 static void clear_start_time(struct write *write, const struct job *job)
@@ -32,16 +65,17 @@ void action_plan(struct write_slot *slot, struct write *write)
     case ACTION_NONE:
         break;
     case ACTION_READ_JOB:
-        write_read(write, KIND_JOB, namespace,
-                   job->object != NULL ? job->object->meta.name : job->workload->stored->job_name);
+        if (job->object != NULL)
+            write_read(write, job->object->meta.kind, namespace, job->object->meta.name);
+        else
+            write_read(write, job->workload->stored->owner_kind, namespace,
+                       job->workload->stored->job_name);
         break;
     case ACTION_READ_WORKLOAD:
         write_read(write, KIND_WORKLOAD, namespace, job_wanted_workload(job));
         break;
     case ACTION_LOOK_FOR_PODS:
-        write_probe(write, KIND_POD, namespace,
-                    arena_format(&job_core(job)->scratch, LABEL_CONTROLLER_UID "=%s",
-                                 label_value_is_valid(uid_of(job)) ? uid_of(job) : "none"));
+        look_for_pods(write, job);
         break;
     case ACTION_ENTER_DEFAULT_QUEUE:
         json_put_text(json_open_object(
@@ -64,19 +98,29 @@ void action_plan(struct write_slot *slot, struct write *write)
         /* Its Workload must learn at once that it has no longer stopped. */
         agenda_wake(&job_core(job)->agenda, &job->task);
         break;
+    case ACTION_CANCEL:
+        cancel(write, job);
+        break;
     }
 }
 
 static void announce_stop(const struct job *job)
 {
-    const struct workload_object *stored = job->workload == NULL ? NULL : job->workload->stored;
+    const struct workload_object *stored = job_stored_workload(job);
     const struct condition *evicted =
         stored == NULL ? NULL : conditions_true(&stored->status.conditions, CONDITION_EVICTED);
-    const char *message = stored != NULL && stored->meta.deleting ? "Workload is deleted"
-                                                                  : "Not admitted by cluster queue";
-    if (job->object != NULL)
-        writer_event(job_core(job)->writer, &job->object->meta, false, "Stopped",
-                     evicted != NULL && workload_is_reserving(stored) ? evicted->message : message);
+    const struct condition *cancelled = stored == NULL ? NULL : workload_cancellation(stored);
+    const char *message = job->owner.without_quota ? "Waits for its concurrency group"
+                                                   : "Not admitted by cluster queue";
+    if (evicted != NULL && workload_is_holding(stored))
+        message = evicted->message;
+    else if (stored != NULL && stored->meta.deleting)
+        message = "Workload is deleted";
+    if (job->object != NULL && cancelled != NULL)
+        writer_event(job_core(job)->writer, &job->object->meta, true, cancelled->reason,
+                     cancelled->message);
+    else if (job->object != NULL)
+        writer_event(job_core(job)->writer, &job->object->meta, false, "Stopped", message);
 }
 
 void action_done(struct write_slot *slot, const struct reply *reply)
@@ -92,7 +136,7 @@ void action_done(struct write_slot *slot, const struct reply *reply)
     } else if (job->sent == ACTION_LOOK_FOR_PODS && succeeded) {
         job->pods_gone = json_count(json_get(reply->body, "items")) == 0;
         job->next_look = job->pods_gone ? 0 : job_core(job)->agenda.now + LOOK_INTERVAL;
-    } else if (job->sent == ACTION_SUSPEND && succeeded) {
+    } else if ((job->sent == ACTION_SUSPEND || job->sent == ACTION_CANCEL) && succeeded) {
         announce_stop(job);
     } else if (job->sent >= ACTION_ENTER_DEFAULT_QUEUE && writer_was_refused(reply)) {
         job_warn(job, "UpdateRefused", writer_failure_text(reply));

@@ -9,12 +9,23 @@ struct jobs *jobs_new(struct core *core, struct workloads *workloads)
     return all;
 }
 
+static void leave_parent(struct job *job)
+{
+    struct list *siblings = job->child_link.list;
+    list_remove(&job->child_link);
+    if (siblings != NULL && siblings->count == 0)
+        agenda_wake(&job_core(job)->agenda, &CONTAINER_OF(siblings, struct job, children)->task);
+}
+
 void job_free(struct job *job)
 {
     struct job_namespace *namespace = job->namespace;
     struct jobs *all = namespace->all;
     map_remove(&all->by_key, job->key);
     list_remove(&job->sibling);
+    leave_parent(job);
+    while (list_pop(&job->children) != NULL)
+        continue;
     list_remove(&job->seeking);
     writer_drop(all->core->writer, &job->slot);
     agenda_cancel(&all->core->agenda, &job->task);
@@ -120,6 +131,12 @@ static void count_foreign(struct jobs *all, const struct workload_object *worklo
     wake_namespace(all, workload->meta.namespace);
 }
 
+static bool is_ours(const struct settings *settings, enum kind_id id)
+{
+    const struct kind *kind = kind_followed(settings, id);
+    return kind != NULL && kind->adapter != NULL && (id != KIND_JOB || settings->batch_jobs);
+}
+
 static void workload_changed(struct jobs *all, const struct workload_object *old,
                              const struct workload_object *new)
 {
@@ -132,9 +149,10 @@ static void workload_changed(struct jobs *all, const struct workload_object *old
         if (old != NULL && !workload_is_finished(old))
             job_warn_if_stranded(job, new);
     }
-    if (new == NULL || new->foreign_owner != NULL)
+    bool ours = new != NULL &&is_ours(all->core->settings, new->owner_kind);
+    if (new == NULL || new->foreign_owner != NULL || (!ours && new->owner_kind != KIND_COUNT))
         job_link(NULL, workload);
-    else if (new->owner_uid != NULL)
+    else if (ours && new->owner_uid != NULL)
         job_link(touch(all, meta->namespace, new->owner_uid), workload);
 
     if (old == NULL || new == NULL || !text_equal(old->owner_uid, new->owner_uid)) {
@@ -151,39 +169,110 @@ static void workload_changed(struct jobs *all, const struct workload_object *old
     count_foreign(all, new, 1);
 }
 
-static void pod_changed(struct jobs *all, const struct pod_object *old,
-                        const struct pod_object *new)
+static void move_pod(struct jobs *all, const char *namespace, const char *from, const char *to)
 {
-    if (old != NULL && new != NULL && text_equal(old->job_uid, new->job_uid))
+    if (text_equal(from, to))
         return;
-    if (old != NULL && old->job_uid != NULL) {
-        struct job *job = touch(all, old->meta.namespace, old->job_uid);
+    if (from != NULL) {
+        struct job *job = touch(all, namespace, from);
         job->pods--;
         job->next_look = 0;
     }
-    if (new != NULL &&new->job_uid != NULL)
-        touch(all, new->meta.namespace, new->job_uid)->pods++;
+    if (to != NULL)
+        touch(all, namespace, to)->pods++;
 }
 
-static void job_changed(struct jobs *all, const struct object *object, bool deleted)
+static void pod_changed(struct jobs *all, const struct pod_object *old,
+                        const struct pod_object *new)
 {
-    struct job *job = touch(all, object->namespace, object->uid);
-    job->object = deleted ? NULL : (const struct job_object *)object;
-    job->owner.object = deleted ? NULL : object;
-    job->gone = deleted;
+    static const struct pod_object none = {0};
+    const char *namespace = (new != NULL ? new : old)->meta.namespace;
+    old = old != NULL ? old : &none;
+    new = new != NULL ? new : &none;
+    move_pod(all, namespace, old->job_uid, new->job_uid);
+    move_pod(all, namespace, old->admitted_uid, new->admitted_uid);
+}
+
+static void wake_descendants(struct job *job, size_t depth)
+{
+    LIST_FOR_EACH (struct job, child, &job->children, child_link) {
+        agenda_wake(&job_core(job)->agenda, &child->task);
+        if (depth > 1)
+            wake_descendants(child, depth - 1);
+    }
+}
+
+static void follow_parent(struct jobs *all, struct job *job)
+{
+    const struct job_parent *parent = job->object == NULL ? NULL : &job->object->traits.parent;
+    if (parent == NULL || parent->uid == NULL ||
+        !is_ours(all->core->settings,
+                 kind_of_job(all->core->settings, parent->api_version, parent->kind))) {
+        leave_parent(job);
+        return;
+    }
+    struct job *record = job_find(all, job->namespace->name, parent->uid);
+    if (record != NULL && job->child_link.list == &record->children)
+        return;
+    leave_parent(job);
+    list_append(&touch(all, job->namespace->name, parent->uid)->children, &job->child_link);
+}
+
+static void job_changed(struct jobs *all, const struct job_object *old,
+                        const struct job_object *new)
+{
+    const struct settings *settings = all->core->settings;
+    const struct object *meta = &(new != NULL ? new : old)->meta;
+    struct job *job = touch(all, meta->namespace, meta->uid);
+    job->object = new;
+    job->owner.object = new == NULL ? NULL : meta;
+    job->gone = new == NULL;
+    job->stale = false;
     job->is_news = cache_is_synced(all->core->cache);
     /* It may have made pods since they were last looked for. */
-    if (!deleted && !job->object->suspended && !object->deleting)
+    if (new != NULL && !new->suspended && !meta->deleting &&
+        (new->outcome == JOB_UNFINISHED || old == NULL || old->outcome == JOB_UNFINISHED))
         job->pods_gone = false;
+    follow_parent(all, job);
+    if (old == NULL || new == NULL ||
+        job_asks_for_quota(settings, old) != job_asks_for_quota(settings, new) ||
+        !text_equal(old->traits.parent.uid, new->traits.parent.uid))
+        wake_descendants(job, JOB_ANCESTORS_MAX);
+}
+
+/* Wakes every job, in one namespace if that is given. */
+static void wake_within(struct jobs *all, const char *namespace)
+{
+    if (namespace != NULL) {
+        wake_namespace(all, namespace);
+        return;
+    }
+    MAP_FOR_EACH (const struct job_namespace, each, &all->namespaces)
+        wake_namespace(all, each->name);
+}
+
+static void outdate_dependants(struct jobs *all, const char *namespace)
+{
+    const struct settings *settings = all->core->settings;
+    for (size_t i = 0; i < settings->described_kind_count; i++) {
+        const struct job_adapter *adapter = settings->described_kinds[i].adapter;
+        if (adapter == NULL || !adapter->looks_up)
+            continue;
+        MAP_FOR_EACH (const struct job_object, object,
+                      cache_objects(all->core->cache, (enum kind_id)(KIND_DESCRIBED + i))) {
+            if (object->outcome == JOB_UNFINISHED &&
+                (namespace == NULL || text_equal(namespace, object->meta.namespace)))
+                touch(all, object->meta.namespace, object->meta.uid)->stale = true;
+        }
+    }
 }
 
 void jobs_changed(struct jobs *all, const struct object *old, const struct object *new)
 {
     const struct object *object = new != NULL ? new : old;
-    if (!all->core->settings->batch_jobs)
-        return;
-    if (object->kind == KIND_JOB)
-        job_changed(all, object, new == NULL);
+    bool spec_changed = old == NULL || new == NULL || old->generation != new->generation;
+    if (is_ours(all->core->settings, object->kind))
+        job_changed(all, (const struct job_object *)old, (const struct job_object *)new);
     else if (object->kind == KIND_WORKLOAD)
         workload_changed(all, (const struct workload_object *)old,
                          (const struct workload_object *)new);
@@ -194,6 +283,11 @@ void jobs_changed(struct jobs *all, const struct object *old, const struct objec
     else if (object->kind == KIND_LOCAL_QUEUE && old == NULL &&
              text_equal(object->name, DEFAULT_LOCAL_QUEUE))
         wake_namespace(all, object->namespace);
+    else if (spec_changed && (object->kind == KIND_CONCURRENCY_POLICY ||
+                              object->kind == KIND_CLUSTER_CONCURRENCY_POLICY))
+        wake_within(all, object->namespace);
+    else if (spec_changed && object->kind >= KIND_DESCRIBED)
+        outdate_dependants(all, object->namespace);
 }
 
 void jobs_lead(struct jobs *all)

@@ -13,6 +13,7 @@ enum action {
     ACTION_CLEAR_START_TIME,
     ACTION_RESTORE,
     ACTION_START,
+    ACTION_CANCEL,
 };
 
 /* One for each UID that a Job has, or that a Workload or a pod names as its owner. */
@@ -21,6 +22,8 @@ struct job {
     const struct job_object *object;
     struct job_namespace *namespace;
     struct link sibling;
+    struct list children; /* the jobs that it controls */
+    struct link child_link;
     struct list workloads;
     struct workload *workload; /* the one of them that counts, or NULL */
     struct workload_owner owner;
@@ -35,6 +38,7 @@ struct job {
     uint8_t action, sent;
     bool is_news; /* it has changed since the first list, so no earlier manager has told it anything
                    */
+    bool stale;   /* what its adapter looked up has changed, so it must be read again */
     /* A watch may lag, so each absence is confirmed by a deletion or a read. */
     bool gone, workload_gone, pods_gone;
 };
@@ -58,13 +62,55 @@ static inline struct core *job_core(const struct job *job)
     return job->namespace->all->core;
 }
 
+static inline const struct job_adapter *job_adapter(const struct job *job)
+{
+    return job->object->meta.type->adapter;
+}
+
+static inline const struct workload_object *job_stored_workload(const struct job *job)
+{
+    return job->workload == NULL ? NULL : job->workload->stored;
+}
+
+static inline bool job_has_ended(const struct job *job)
+{
+    return job->object == NULL || job->object->meta.deleting ||
+           job->object->outcome != JOB_UNFINISHED;
+}
+
+static inline bool job_has_quota(const struct job *job)
+{
+    return job_stored_workload(job) != NULL && workload_is_reserving(job->workload->stored);
+}
+
 /* jobs.c */
 struct job *job_find(struct jobs *all, const char *namespace, const char *uid);
 void job_free(struct job *job);
 void job_link(struct job *job, struct workload *workload);
 
+/* standing.c: what a job must have before it runs. */
+struct standing {
+    bool queued;  /* quota */
+    bool grouped; /* a Workload for its concurrency groups */
+    bool gated;   /* slots, even if it runs already */
+    enum ancestry ancestry;
+};
+
+struct standing job_standing(const struct job *job);
+bool job_belongs_in_default_queue(const struct job *job, const struct standing *standing);
+/* The record of its controlling owner, or NULL. */
+const struct job *job_parent(const struct job *job);
+
+/* telling.c: fills in job->owner. */
+void job_tell(struct job *job, const struct standing *standing);
+/* Hands the Workload the document, if it needs that. Returns false if it must be read first. */
+bool job_tell_document(struct job *job);
+
 /* sync.c */
 void job_sync(struct task *task);
+
+/* pairing.c */
+void job_choose_workload(struct job *job, bool wants_one);
 /* The name of the Workload that the Job asks for, or would be given. */
 const char *job_wanted_workload(const struct job *job);
 /* An Event on the Job, unless the last one said the same. */
@@ -77,18 +123,17 @@ void job_warn_if_stranded(struct job *job, const struct workload_object *stored)
 void action_plan(struct write_slot *slot, struct write *write);
 void action_done(struct write_slot *slot, const struct reply *reply);
 
-/* template.c: what admission changes on a Job. */
-struct directives {
-    struct labels labels, annotations;
-    struct node_rules nodes;
-    struct tolerations tolerations;
-};
-
+/* template.c: what admission changes on a job. */
 enum placing { PLACED, PLACING_OUTDATED, PLACING_IMPOSSIBLE };
 
-/* The Job's own directives with those of its flavors and checks. */
-enum placing template_place(const struct job *job, struct directives *directives,
-                            struct error *error);
+/* Whether the job's own directives agree with those of its flavors and checks. */
+enum placing template_check(const struct job *job, struct error *error);
+/* Whether the two below need the job's document. */
+bool template_needs_document(const struct job *job);
 void template_patch_start(const struct job *job, struct json *patch);
 void template_patch_restore(const struct job *job, struct json *patch);
+/* A copy of the document in the scratch arena. */
+struct json *job_document(const struct job *job);
+/* Adds to patch what turns the job's document into edited. */
+void job_patch_towards(const struct job *job, const struct json *edited, struct json *patch);
 #endif

@@ -11,7 +11,8 @@
 struct feed {
     struct pump *pump;
     enum kind_id kind;
-    struct reflector *reflector;
+    struct reflector *reflector; /* NULL for a kind that is turned off */
+    char *crd;
 };
 
 struct flight {
@@ -46,9 +47,20 @@ static void on_list_begin(void *context)
     manager_list_begin(inform(feed->pump), feed->kind);
 }
 
+static void notice_definition(const struct feed *feed, const struct json *object)
+{
+    const char *name = json_text(json_at(object, "metadata.name"));
+    for (size_t i = 0; feed->kind == KIND_CRD && i < KIND_COUNT; i++) {
+        const struct feed *defined = &feed->pump->feeds[i];
+        if (defined->crd != NULL && text_equal(defined->crd, name))
+            reflector_look_again(defined->reflector);
+    }
+}
+
 static void on_list_item(void *context, const struct json *object)
 {
     const struct feed *feed = context;
+    notice_definition(feed, object);
     manager_list_item(inform(feed->pump), feed->kind, object);
 }
 
@@ -65,6 +77,7 @@ static void on_list_end(void *context, uint64_t resource_version)
 static void on_event(void *context, bool deleted, const struct json *object)
 {
     const struct feed *feed = context;
+    notice_definition(feed, object);
     manager_watch_event(inform(feed->pump), feed->kind, deleted, object);
 }
 
@@ -151,26 +164,29 @@ static void on_wake(struct ev_loop *loop, ev_timer *timer, int events)
 
 static void follow(struct pump *pump, enum kind_id id)
 {
-    const struct kind *kind = kind_get(id);
+    const struct kind *kind = kind_followed(manager_lookup(pump->manager)->settings, id);
+    if (kind == NULL)
+        return;
     struct feed *feed = &pump->feeds[id];
     struct buffer path = {0};
-    kind_path(&path, id, NULL, NULL);
+    kind_path(&path, kind, NULL, NULL);
     char *crd = text_format("%s.%.*s", kind->plural, (int)strcspn(kind->api_version, "/"),
                             kind->api_version);
-    *feed = (struct feed){.pump = pump, .kind = id};
+    *feed = (struct feed){.pump = pump, .kind = id, .crd = crd};
     feed->reflector = reflector_new(
         pump->kube, &(struct reflector_options){.path = buffer_text(&path),
                                                 .resource = kind->plural,
                                                 .crd = kind->custom ? crd : NULL,
                                                 .label_selector = kind->label_selector,
                                                 .field_selector = kind->field_selector,
+                                                .optional = kind->optional,
+                                                .metadata_only = kind->metadata_only,
                                                 .list_begin = on_list_begin,
                                                 .list_item = on_list_item,
                                                 .list_end = on_list_end,
                                                 .event = on_event,
                                                 .caught_up = on_caught_up,
                                                 .context = feed});
-    free(crd);
     buffer_release(&path);
 }
 
@@ -191,8 +207,10 @@ void pump_free(struct pump *pump)
 {
     if (pump == NULL)
         return;
-    for (size_t i = 0; i < KIND_COUNT; i++)
+    for (size_t i = 0; i < KIND_COUNT; i++) {
         reflector_free(pump->feeds[i].reflector);
+        free(pump->feeds[i].crd);
+    }
     LIST_FOR_EACH (struct flight, flight, &pump->flights, link) {
         kube_cancel(flight->call);
         free(flight);
@@ -204,9 +222,13 @@ void pump_free(struct pump *pump)
 
 void pump_lead(struct pump *pump)
 {
-    pump->feeds_behind = KIND_COUNT;
-    for (size_t i = 0; i < KIND_COUNT; i++)
+    pump->feeds_behind = 0;
+    for (size_t i = 0; i < KIND_COUNT; i++) {
+        if (pump->feeds[i].reflector == NULL)
+            continue;
+        pump->feeds_behind++;
         reflector_catch_up(pump->feeds[i].reflector);
+    }
 }
 
 bool pump_is_leading(const struct pump *pump)

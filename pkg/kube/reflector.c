@@ -14,6 +14,11 @@
 #define STEADY_WATCH SECOND
 #define METADATA_ONLY                                                                              \
     "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+#define METADATA_EVENTS                                                                            \
+    "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json"
+/* Between looks for an optional collection: just after its CRD was seen, and otherwise. */
+#define EAGER_LOOK (50 * MILLISECOND)
+#define IDLE_LOOK (30 * SECOND)
 
 /*
  * The collection at one revision. A quiet watch is not told that the store has moved on, so it may
@@ -40,6 +45,8 @@ struct reflector {
     uint64_t revision; /* up to which the handlers have heard */
     int64_t count;     /* of the objects at that revision */
     bool catching_up;
+    bool absent, was_served;
+    int64_t look_interval;
     struct census census;
 };
 
@@ -102,6 +109,8 @@ static int64_t note_failure(struct reflector *reflector, struct kube_trouble *tr
     const struct reflector_options *options = &reflector->options;
     struct error message;
     error_set(&message, "%s %s", verb, options->resource);
+    if (reply->status == 404 && options->optional)
+        return trouble_wait(trouble, 0);
     if (reply->status == 404 && options->crd != NULL) {
         error_set(&message, "the CRD %s is not installed, or does not serve %s", options->crd,
                   options->path);
@@ -266,12 +275,14 @@ static void watch(struct reflector *reflector)
     buffer_format(&path,
                   "%s?watch=1&allowWatchBookmarks=true&resourceVersion=%ju&timeoutSeconds=%jd",
                   reflector->options.path, (uintmax_t)reflector->revision, (intmax_t)seconds);
-    reflector->call = ask(reflector, &path,
-                          &(struct kube_request){.mode = JSON_STREAM_WATCH,
-                                                 .patience = WATCH_PATIENCE,
-                                                 .opened = on_watch_opened,
-                                                 .item = on_event,
-                                                 .done = end_watch});
+    reflector->call = ask(
+        reflector, &path,
+        &(struct kube_request){.mode = JSON_STREAM_WATCH,
+                               .accept = reflector->options.metadata_only ? METADATA_EVENTS : NULL,
+                               .patience = WATCH_PATIENCE,
+                               .opened = on_watch_opened,
+                               .item = on_event,
+                               .done = end_watch});
 }
 
 static void on_list_item(void *context, const struct json *object)
@@ -284,18 +295,45 @@ static void on_list_item(void *context, const struct json *object)
 
 static void list_from(struct reflector *reflector, const char *token);
 
+/* Permissions are checked before the path, so a kind that nobody installed may answer 403. */
+static bool is_absence(const struct reflector *reflector, const struct reply *reply)
+{
+    return reflector->options.optional &&
+           (reply->status == 404 || (reply->status == 403 && !reflector->was_served));
+}
+
+static void take_as_empty(struct reflector *reflector, const struct reply *reply)
+{
+    if (reply->status == 403)
+        (void)note_failure(reflector, &reflector->trouble, "list", reply);
+    else if (!reflector->absent)
+        log_debug(kube_logger(reflector->kube), "%s is not served", reflector->options.path);
+    reflector->absent = true;
+    timer_arm(kube_loop(reflector->kube), &reflector->retry, reflector->look_interval);
+    reflector->look_interval = MIN_OF(2 * reflector->look_interval, IDLE_LOOK);
+    if (reflector->options.list_end != NULL)
+        reflector->options.list_end(reflector->options.context, 0);
+    announce_caught_up(reflector);
+}
+
 static void on_list_page(void *context, const struct reply *reply)
 {
     struct reflector *reflector = context;
     reflector->call = NULL;
-    if (!is_page(reply)) {
+    if (is_absence(reflector, reply)) {
+        take_as_empty(reflector, reply);
+    } else if (!is_page(reply)) {
         timer_arm(kube_loop(reflector->kube), &reflector->retry,
                   note_failure(reflector, &reflector->trouble, "list", reply));
     } else if (next_page(reply) != NULL) {
         list_from(reflector, next_page(reply));
     } else {
         bool asked_before_list = reflector->catching_up;
-        reflector->listed = true;
+        if (reflector->absent)
+            log_info(kube_logger(reflector->kube), "%s are now served",
+                     reflector->options.resource);
+        reflector->absent = false;
+        reflector->listed = reflector->was_served = true;
         reflector->revision = revision_of(reply->body);
         watch(reflector);
         if (reflector->options.list_end != NULL)
@@ -308,7 +346,10 @@ static void on_list_page(void *context, const struct reply *reply)
 static void list_from(struct reflector *reflector, const char *token)
 {
     reflector->call = ask_for_page(
-        reflector, token, (struct kube_request){.item = on_list_item, .done = on_list_page});
+        reflector, token,
+        (struct kube_request){.accept = reflector->options.metadata_only ? METADATA_ONLY : NULL,
+                              .item = on_list_item,
+                              .done = on_list_page});
 }
 
 static void on_retry(struct ev_loop *loop, ev_timer *timer, int events)
@@ -331,6 +372,7 @@ struct reflector *reflector_new(struct kube *kube, const struct reflector_option
     struct arena *arena = &reflector->arena;
     reflector->kube = kube;
     reflector->options = *options;
+    reflector->look_interval = IDLE_LOOK;
     reflector->options.path = arena_text(arena, options->path);
     reflector->options.crd = arena_text(arena, options->crd);
     reflector->options.label_selector = arena_text(arena, options->label_selector);
@@ -361,9 +403,19 @@ void reflector_catch_up(struct reflector *reflector)
     if (reflector->listed)
         ask_for_census(reflector, NULL);
     /* A list that began earlier proves nothing, and a long watch gives no early bookmark. */
-    if (reflector->call != NULL && (!reflector->listed || wants_bookmark(reflector))) {
+    if (reflector->absent ||
+        (reflector->call != NULL && (!reflector->listed || wants_bookmark(reflector)))) {
         kube_cancel(reflector->call);
         reflector->call = NULL;
         timer_arm(kube_loop(reflector->kube), &reflector->retry, 0);
     }
+}
+
+void reflector_look_again(struct reflector *reflector)
+{
+    if (reflector->listed)
+        return;
+    reflector->look_interval = EAGER_LOOK;
+    if (reflector->absent && reflector->call == NULL)
+        timer_arm(kube_loop(reflector->kube), &reflector->retry, 0);
 }

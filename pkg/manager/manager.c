@@ -166,6 +166,11 @@ void manager_each(const struct manager *manager, enum kind_id kind,
         visit(context, object);
 }
 
+const struct lookup *manager_lookup(const struct manager *manager)
+{
+    return cache_lookup(manager->core.cache);
+}
+
 bool manager_audit(struct manager *manager, struct error *error)
 {
     return workloads_audit(manager->workloads, error) && scheduler_audit(manager->scheduler, error);

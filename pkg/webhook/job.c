@@ -34,7 +34,7 @@ static void look_for_parent(void *context, const struct object *object)
     struct parent_search *search = context;
     const struct workload_object *workload = (const struct workload_object *)object;
     if (workload->foreign_owner != NULL &&
-        text_equal(workload->owner_uid, search->child->parent_uid) &&
+        text_equal(workload->owner_uid, search->child->traits.parent.uid) &&
         text_equal(object->namespace, search->child->meta.namespace) &&
         workload_is_reserving(workload))
         search->found = true;
@@ -47,7 +47,7 @@ static bool parent_has_quota(const struct verdict *verdict)
     bool foreign = false; /* Spares CronJobs the walk. */
     JSON_FOR_EACH (owner, json_at(verdict->new.json, "metadata.ownerReferences"))
         foreign = foreign || !text_equal(json_text(json_get(owner, "apiVersion")), "batch/v1");
-    if (foreign && search.child->parent_uid != NULL)
+    if (foreign && search.child->traits.parent.uid != NULL)
         verdict->view->each(verdict->view->cache, KIND_WORKLOAD, look_for_parent, &search);
     return search.found;
 }
@@ -194,9 +194,9 @@ static const char *why_waiting(const struct workload_object *workload)
 static void guard_start(struct verdict *verdict)
 {
     const struct job_object *job = job_of(&verdict->new);
-    const char *name = job->prebuilt != NULL
-                           ? job->prebuilt
-                           : job_workload_name(verdict->arena, job->meta.name, job->meta.uid);
+    const char *name = job->prebuilt != NULL ? job->prebuilt
+                                             : workload_name_for(verdict->arena, job->meta.type,
+                                                                 job->meta.name, job->meta.uid);
     const struct workload_object *workload = (const struct workload_object *)verdict_find(
         verdict, KIND_WORKLOAD, job->meta.namespace, name);
     const char *cause = "it does not exist yet";
@@ -240,7 +240,7 @@ static void guard_running(struct verdict *verdict)
                                              "while the Job runs; suspend it in the same change");
     if (old->completions_follow_parallelism != new->completions_follow_parallelism)
         verdict_refuse(verdict, ANNOTATION_PATH(ANNOTATION_COMPLETIONS_FOLLOW) WHILE_RUNNING);
-    if (old->pod_set.min_count > 0 && old->parallelism != new->parallelism)
+    if (old->wanted.pod_sets[0].min_count > 0 && old->parallelism != new->parallelism)
         verdict_refuse(verdict, "spec.parallelism: cannot be changed while the Job runs with "
                                 "partial admission; suspend it in the same change");
 }

@@ -218,7 +218,7 @@ void webhook_lead(struct webhook *webhook)
         return;
     /* A watch of its own tells of a new default queue at once, with no walk over the cache. */
     struct buffer path = {0};
-    kind_path(&path, KIND_LOCAL_QUEUE, NULL, NULL);
+    kind_path(&path, kind_get(KIND_LOCAL_QUEUE), NULL, NULL);
     const struct mirror_options options = {.path = buffer_text(&path),
                                            .name = DEFAULT_LOCAL_QUEUE,
                                            .resource = kind_get(KIND_LOCAL_QUEUE)->plural,

@@ -271,8 +271,8 @@ void workload_assume(struct workload *workload, struct cluster_queue *queue,
     if (workload->claim != NULL)
         claim_free(workload);
     /* Its template is now needed sooner. */
-    if (workload->owner != NULL && workload->owner->template_text == NULL &&
-        workload_needs_template(workload))
+    if (workload->owner != NULL && workload->owner->templates == NULL &&
+        workload_needs_document(workload))
         agenda_wake(&all->core->agenda, workload->owner->task);
 }
 

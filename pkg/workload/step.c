@@ -23,7 +23,7 @@ static const struct step no_step = {STEP_NONE, RANK_NONE};
 
 static bool has_template(const struct workload_owner *owner)
 {
-    return owner != NULL && owner->template_text != NULL;
+    return owner != NULL && owner->templates != NULL;
 }
 
 static bool lacks_owner(const struct view *view)
@@ -114,8 +114,8 @@ static void put_owner(const struct view *view, struct json *metadata)
             json_put(owners, NULL, other);
     }
     struct json *reference = json_open_object(owners, NULL);
-    json_put_text(reference, "apiVersion", kind_get(job->kind)->api_version);
-    json_put_text(reference, "kind", kind_get(job->kind)->name);
+    json_put_text(reference, "apiVersion", job->type->api_version);
+    json_put_text(reference, "kind", job->type->name);
     json_put_text(reference, "name", job->name);
     json_put_text(reference, "uid", job->uid);
     json_put_bool(reference, "controller", true);
@@ -150,15 +150,19 @@ static struct json *encode_spec(struct arena *arena, const struct workload_spec 
 
 static void put_pod_sets(const struct view *view, struct json *body)
 {
-    const struct pod_set *pod_set = &view->spec.pod_sets[0];
-    struct json *item =
-        json_open_object(json_open_array(json_open_object(body, "spec"), "podSets"), NULL);
-    json_put_text(item, "name", pod_set->name);
-    json_put_int(item, "count", pod_set->count);
-    if (pod_set->min_count > 0)
-        json_put_int(item, "minCount", pod_set->min_count);
-    json_put(item, "template",
-             job_workload_template(&view->core->scratch, view->workload->owner->template_text));
+    const struct workload_owner *owner = view->workload->owner;
+    struct json *list = json_open_array(json_open_object(body, "spec"), "podSets");
+    const struct json *template = json_first(owner->templates(owner, &view->core->scratch));
+    for (size_t i = 0; template != NULL && i < view->spec.pod_set_count;
+         i++, template = template->next) {
+        const struct pod_set *pod_set = &view->spec.pod_sets[i];
+        struct json *item = json_open_object(list, NULL);
+        json_put_text(item, "name", pod_set->name);
+        json_put_int(item, "count", pod_set->count);
+        if (pod_set->min_count > 0)
+            json_put_int(item, "minCount", pod_set->min_count);
+        json_put(item, "template", job_workload_template(&view->core->scratch, template));
+    }
 }
 
 static void write_new(const struct view *view, struct write *write)

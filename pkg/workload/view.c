@@ -166,7 +166,7 @@ static bool held_by_itself(struct view *view)
                     "The Workload belongs to a %s; this job kind is not supported",
                     stored->foreign_owner);
     if (owner != NULL && owner->object != NULL && owner->object->problems != NULL)
-        return hold(view, "Inadmissible", "%s %s: %s", kind_get(owner->object->kind)->name,
+        return hold(view, "Inadmissible", "%s %s: %s", owner->object->type->name,
                     owner->object->name, owner->object->problems->message);
     if (view->meta->problems != NULL)
         return hold(view, "Inadmissible", "%s", view->meta->problems->message);
@@ -255,7 +255,9 @@ int32_t reclaimable_pods(const struct view *view, const struct pod_set *pod_set)
     int32_t stored = workload_status_reclaimable(&view->status, pod_set->name);
     if (owner == NULL || owner->needed_pods < 0)
         return stored;
-    int32_t done = MAX_OF(pod_set->count - owner->needed_pods, 0);
+    int32_t done = owner->done_pods != NULL
+                       ? MIN_OF(owner->done_pods[pod_set - view->spec.pod_sets], pod_set->count)
+                       : MAX_OF(pod_set->count - owner->needed_pods, 0);
     /* Quota that was given back may be someone else's by now. */
     return view->reserving ? MAX_OF(done, stored) : done;
 }

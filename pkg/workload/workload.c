@@ -248,7 +248,7 @@ void workload_set_owner(struct workload *workload, const struct workload_owner *
     workload_wake(workload);
 }
 
-bool workload_needs_template(const struct workload *workload)
+bool workload_needs_document(const struct workload *workload)
 {
     return workload->stored == NULL || pod_sets_differ(workload);
 }

@@ -6,23 +6,20 @@
 #define FIELD_MANAGER "?fieldManager=sluice"
 #define EVENT_MESSAGE_MAX 1024
 
-static const char *const status_resources[KIND_COUNT] = {
-    [KIND_ADMISSION_CHECK] = "admissionchecks/status",
-    [KIND_COHORT] = "cohorts/status",
-    [KIND_CLUSTER_QUEUE] = "clusterqueues/status",
-    [KIND_LOCAL_QUEUE] = "localqueues/status",
-    [KIND_WORKLOAD] = "workloads/status",
-    [KIND_JOB] = "jobs/status",
-};
+static const struct kind *type_of(const struct writer *writer, enum kind_id id)
+{
+    return id < KIND_DESCRIBED ? kind_get(id) : kind_followed(writer->core->settings, id);
+}
 
 void exchange_aim(struct exchange *exchange, enum method method, const char *subresource)
 {
     struct request *request = &exchange->request;
     request->method = method;
+    const struct kind *kind = type_of(exchange->writer, exchange->kind);
     request->resource =
-        subresource != NULL ? status_resources[exchange->kind] : kind_get(exchange->kind)->plural;
+        subresource != NULL && kind->status_resource != NULL ? kind->status_resource : kind->plural;
     buffer_clear(&request->path);
-    kind_path(&request->path, exchange->kind, exchange->namespace,
+    kind_path(&request->path, kind, exchange->namespace,
               method == METHOD_POST ? NULL : exchange->name);
     if (subresource != NULL)
         buffer_add(&request->path, subresource);
@@ -139,8 +136,8 @@ static struct json *event_body(struct writer *writer, const struct object *about
                                     ++writer->events_made);
     struct json *event = describe(json_new(arena, JSON_OBJECT), "v1", "Event", namespace, name);
     struct json *subject = json_open_object(event, "involvedObject");
-    json_put_text(subject, "apiVersion", kind_get(about->kind)->api_version);
-    json_put_text(subject, "kind", kind_get(about->kind)->name);
+    json_put_text(subject, "apiVersion", about->type->api_version);
+    json_put_text(subject, "kind", about->type->name);
     json_put_text(subject, "name", about->name);
     json_put_text(subject, "uid", about->uid);
     if (about->namespace != NULL)
@@ -157,8 +154,8 @@ void writer_event(struct writer *writer, const struct object *about, bool warnin
 {
     if (!writer->core->leading)
         return;
-    log_debug(writer->core->logger, "%s %s: %s: %s", kind_get(about->kind)->name, about->key,
-              reason, message);
+    log_debug(writer->core->logger, "%s %s: %s: %s", about->type->name, about->key, reason,
+              message);
     const char *namespace = about->namespace == NULL ? "default" : about->namespace;
     struct json *event = event_body(writer, about, namespace);
     json_put_text(event, "type", warning ? "Warning" : "Normal");
@@ -171,7 +168,7 @@ void writer_event(struct writer *writer, const struct object *about, bool warnin
     exchange->is_event = true;
     exchange->request.method = METHOD_POST;
     exchange->request.resource = "events";
-    kind_path(&exchange->request.path, KIND_NAMESPACE, NULL, namespace);
+    kind_path(&exchange->request.path, kind_get(KIND_NAMESPACE), NULL, namespace);
     buffer_add(&exchange->request.path, "/events" FIELD_MANAGER);
     json_write(&exchange->request.body, event);
     list_append(&writer->events, &exchange->link);

@@ -29,7 +29,7 @@
 #define POD_SET(fields) "spec: {podSets: [{template: {spec: {containers: []}}}, {" fields "}]}"
 #define IN_FLAVOR "spec.resourceGroups[0].flavors[0]"
 
-static const char *const samples[KIND_COUNT] = {
+static const char *const samples[KIND_POD + 1] = {
     [KIND_NAMESPACE] = "metadata: {labels: {team: a}}",
     [KIND_LIMIT_RANGE] = "spec: {limits: [{type: Pod, max: {cpu: 2}}]}",
     [KIND_RUNTIME_CLASS] = "overhead: {podFixed: {cpu: 1}}",
@@ -189,9 +189,10 @@ START_TEST(a_jobs_pods_are_counted)
     struct desk desk;
     open_desk(&desk);
     const struct job_object *job = decode(&desk, KIND_JOB, c->changes);
-    ck_assert_msg(job->pod_set.count == c->count && job->remaining_pods == c->remaining &&
-                      job->outcome == c->outcome && job->live_pods == 2,
-                  "%s: %d pods, %d remaining", c->name, job->pod_set.count, job->remaining_pods);
+    ck_assert_msg(
+        job->wanted.pod_sets[0].count == c->count && job->remaining_pods == c->remaining &&
+            job->outcome == c->outcome && job->live_pods == 2,
+        "%s: %d pods, %d remaining", c->name, job->wanted.pod_sets[0].count, job->remaining_pods);
     close_desk(&desk);
 }
 END_TEST
@@ -200,8 +201,10 @@ END_TEST
 START_TEST(a_jobs_workload_has_kueues_name)
 {
     struct arena arena = {0};
-    ck_assert_str_eq(job_workload_name(&arena, "name", "uid"), "job-name-ef3a1");
-    const char *name = job_workload_name(&arena, arena_format(&arena, "%0250d", 0), "uid");
+    ck_assert_str_eq(workload_name_for(&arena, kind_get(KIND_JOB), "name", "uid"),
+                     "job-name-ef3a1");
+    const char *name =
+        workload_name_for(&arena, kind_get(KIND_JOB), arena_format(&arena, "%0250d", 0), "uid");
     ck_assert_str_eq(name, arena_format(&arena, "job-%0243d-8c13a", 0));
     arena_release(&arena);
 }
@@ -402,10 +405,10 @@ END_TEST
 START_TEST(paths_escape_names)
 {
     struct buffer path = {0};
-    kind_path(&path, KIND_JOB, "a/b", "../c?d");
+    kind_path(&path, kind_get(KIND_JOB), "a/b", "../c?d");
     ck_assert_str_eq(buffer_text(&path), "/apis/batch/v1/namespaces/a%2Fb/jobs/..%2Fc%3Fd");
     buffer_clear(&path);
-    kind_path(&path, KIND_POD, NULL, NULL);
+    kind_path(&path, kind_get(KIND_POD), NULL, NULL);
     ck_assert_str_eq(buffer_text(&path), "/api/v1/pods");
     buffer_release(&path);
 }

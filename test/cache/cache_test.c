@@ -103,6 +103,8 @@ START_TEST(it_is_synced_once_every_kind_is_listed)
     const struct settings settings = {0};
     struct cache *cache = cache_new(&settings, ignore_change, NULL);
     for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
+        if (kind_followed(&settings, kind) == NULL)
+            continue;
         cache_list_begin(cache, kind);
         cache_list_item(cache, kind, NULL);
         ck_assert(!cache_is_synced(cache));
@@ -124,7 +126,7 @@ static struct json *large_job(struct arena *arena, int number)
                                  " '%d', labels: {" LABEL_QUEUE_NAME ": lq}}}",
                                  number, number);
     json_put_text(tree_open(job, "spec.template.spec"), "padding",
-                  arena_format(arena, "%*s", (int)(CACHE_TEMPLATE_BYTES / TEMPLATES_THAT_FIT), ""));
+                  arena_format(arena, "%*s", (int)(CACHE_DOCUMENT_BYTES / TEMPLATES_THAT_FIT), ""));
     return job;
 }
 
@@ -142,25 +144,25 @@ START_TEST(templates_are_kept_within_a_budget)
     struct cache *cache = cache_new(&settings, ignore_change, NULL);
     struct json *unmanaged = large_job(&arena, 1);
     json_remove(tree_open(unmanaged, "metadata"), "labels");
-    ck_assert_ptr_null(arrive(cache, unmanaged)->template_text);
+    ck_assert_ptr_null(arrive(cache, unmanaged)->meta.document);
 
     const struct job_object *last = NULL;
     for (int i = 0; i < TEMPLATES_THAT_FIT; i++) {
         last = arrive(cache, large_job(&arena, 10 + i));
-        ck_assert_ptr_nonnull(last->template_text);
+        ck_assert_ptr_nonnull(last->meta.document);
     }
-    ck_assert_ptr_null(arrive(cache, large_job(&arena, 20))->template_text);
-    cache_drop_template(cache, last);
-    ck_assert_ptr_null(last->template_text);
+    ck_assert_ptr_null(arrive(cache, large_job(&arena, 20))->meta.document);
+    cache_drop_document(cache, &last->meta);
+    ck_assert_ptr_null(last->meta.document);
     const struct json *kept = large_job(&arena, 21);
-    ck_assert_ptr_nonnull(arrive(cache, kept)->template_text);
+    ck_assert_ptr_nonnull(arrive(cache, kept)->meta.document);
     cache_watch_event(cache, KIND_JOB, true, kept);
-    ck_assert_ptr_nonnull(arrive(cache, large_job(&arena, 22))->template_text);
+    ck_assert_ptr_nonnull(arrive(cache, large_job(&arena, 22))->meta.document);
 
     const struct json *late = large_job(&arena, 23);
-    ck_assert_ptr_null(arrive(cache, late)->template_text);
+    ck_assert_ptr_null(arrive(cache, late)->meta.document);
     cache_reply(cache, KIND_JOB, late, true);
-    ck_assert_ptr_nonnull(arrive(cache, late)->template_text);
+    ck_assert_ptr_nonnull(arrive(cache, late)->meta.document);
     cache_free(cache);
     arena_release(&arena);
 }

@@ -33,7 +33,9 @@ static bool find_by_owner(struct actor *actor, const struct subject *subject,
     const struct json *job = NULL;
     const char *path = type_path(actor->arena, TYPE_WORKLOAD, subject->namespace, NULL);
     const struct json *list = action_send(actor, METHOD_GET, path, NULL, error);
-    if (list == NULL || !find_by_name(actor, TYPE_JOB, subject, &job, error))
+    if (list == NULL ||
+        !find_by_name(actor, type_get(subject->type)->is_job ? subject->type : TYPE_JOB, subject,
+                      &job, error))
         return false;
     *object = NULL;
     JSON_FOR_EACH (workload, json_get(list, "items")) {

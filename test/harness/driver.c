@@ -18,7 +18,8 @@ enum {
 enum watch_state { WATCH_UNLISTED, WATCH_LISTING, WATCH_FOLLOWING };
 
 struct watch {
-    enum type_id type;
+    const struct kind *kind; /* NULL for one that is turned off */
+    enum type_id type;       /* TYPE_COUNT for one that the server lacks */
     enum watch_state state;
     size_t position;    /* in the history */
     struct vector page; /* read, and not yet delivered */
@@ -90,9 +91,14 @@ void driver_start(struct driver *driver, const struct settings *settings)
         manager_observe(driver->manager, *driver->options.observer);
     driver->leading = false;
     driver->has_news = true;
-    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++)
-        driver->watches[kind] = (struct watch){.type = type_of_kind(kind_get(kind)->name),
-                                               .slow = dice_chance(&driver->dice, 25)};
+    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
+        const struct kind *followed = kind_followed(settings, kind);
+        driver->watches[kind] = (struct watch){.kind = followed};
+        if (followed == NULL)
+            continue;
+        driver->watches[kind].type = type_of_kind(followed->name);
+        driver->watches[kind].slow = dice_chance(&driver->dice, 25);
+    }
 }
 
 static void drop_exchange(struct driver *driver, struct exchange *exchange)
@@ -118,9 +124,9 @@ struct manager *driver_manager(const struct driver *driver)
     return driver->manager;
 }
 
-static bool is_watched(enum kind_id kind, const struct json *object)
+static bool is_watched(const struct watch *watch, const struct json *object)
 {
-    return store_selects(object, kind_get(kind)->label_selector, kind_get(kind)->field_selector);
+    return store_selects(object, watch->kind->label_selector, watch->kind->field_selector);
 }
 
 /* Skips the changes that the watch would not report, and returns the next that it would. */
@@ -130,8 +136,8 @@ static const struct version *next_change(struct driver *driver, enum kind_id kin
     const struct version *change;
     while ((change = vector_at(&driver->server->store.history, watch->position)) != NULL) {
         if (change->type == watch->type &&
-            (is_watched(kind, change->object) ||
-             (change->previous != NULL && is_watched(kind, change->previous->object))))
+            (is_watched(watch, change->object) ||
+             (change->previous != NULL && is_watched(watch, change->previous->object))))
             break;
         watch->position++;
     }
@@ -142,7 +148,7 @@ static void deliver_change(struct driver *driver, enum kind_id kind)
 {
     const struct version *change = next_change(driver, kind);
     driver->watches[kind].position++;
-    if (is_watched(kind, change->object)) {
+    if (is_watched(&driver->watches[kind], change->object)) {
         manager_watch_event(driver->manager, kind, change->deleted, change->object);
         return;
     }
@@ -160,7 +166,7 @@ static void deliver_list(struct driver *driver, enum kind_id kind)
     struct watch *watch = &driver->watches[kind];
     struct arena arena = {0};
     VECTOR_FOR_EACH (const struct json, object, &watch->page) {
-        if (!is_watched(kind, object))
+        if (!is_watched(watch, object))
             continue;
         struct json *item = json_copy(&arena, object);
         if (!type_get(watch->type)->custom) { /* Lists of built-in kinds name the kind once. */
@@ -184,14 +190,15 @@ static void step_watch(struct driver *driver, enum kind_id kind)
     driver->has_news = true;
     if (watch->state == WATCH_UNLISTED) {
         manager_list_begin(driver->manager, kind);
-        watch->page = store_list(&driver->server->store, watch->type);
+        if (watch->type != TYPE_COUNT)
+            watch->page = store_list(&driver->server->store, watch->type);
         watch->position = driver->server->store.history.count;
         watch->state = WATCH_LISTING;
     } else if (watch->state == WATCH_LISTING) {
         deliver_list(driver, kind);
         watch->state = WATCH_FOLLOWING;
     } else if (dice_chance(&driver->dice, driver->faults.expired)) {
-        log_debug(driver->options.logger, "the watch of %s expires", kind_get(kind)->plural);
+        log_debug(driver->options.logger, "the watch of %s expires", watch->kind->plural);
         watch->state = WATCH_UNLISTED;
     } else {
         deliver_change(driver, kind);
@@ -305,6 +312,8 @@ static unsigned weight_of(struct driver *driver, size_t choice)
         return ready ? 2 * SLOWNESS : 0;
     }
     const struct watch *watch = &driver->watches[choice];
+    if (watch->kind == NULL)
+        return 0;
     if (watch->state == WATCH_FOLLOWING &&
         (watch->stalled || next_change(driver, (enum kind_id)choice) == NULL))
         return 0;

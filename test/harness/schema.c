@@ -27,9 +27,6 @@ bool schemas_load(struct schemas *schemas, const char *folder, struct error *err
             keep_schema(schemas, document);
     }
     globfree(&files);
-    for (enum type_id id = 0; ok && id < TYPE_COUNT; id++)
-        if (type_get(id)->custom && schemas->of[id] == NULL)
-            ok = error_set(error, "%s lacks the CRD of %s", folder, type_get(id)->kind);
     return ok;
 }
 
@@ -130,6 +127,9 @@ static bool apply_value(const struct json *schema, struct json *value, bool stri
 
 bool schema_apply(const struct json *schema, struct json *object, bool strict, struct error *error)
 {
+    /* Other projects' kinds keep whatever they are given. */
+    if (schema == NULL)
+        return true;
     /* An object's own metadata is outside its schema. */
     const struct json *metadata = json_get(object, "metadata");
     json_remove(object, "metadata");

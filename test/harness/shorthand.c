@@ -26,13 +26,41 @@ static const struct subject subjects[] = {
     {"workloadOf", TYPE_WORKLOAD, .by_owner = true, .starter = "{}"},
     {"job", TYPE_JOB, .starter = "{spec: {suspend: true, template: {spec: " POD_SPEC "}}}"},
     {"pod", TYPE_POD, .starter = "{spec: " POD_SPEC "}"},
+    {"deployment", TYPE_DEPLOYMENT, .starter = "{spec: {}}"},
+    {"statefulSet", TYPE_STATEFUL_SET, .starter = "{spec: {}}"},
+    {"policy", TYPE_CONCURRENCY_POLICY, .starter = "{spec: {}}"},
+    {"clusterPolicy", TYPE_CLUSTER_CONCURRENCY_POLICY, .starter = "{spec: {}}"},
+    {"group", TYPE_CONCURRENCY_GROUP, .starter = "{spec: {}}"},
+    {"placement", TYPE_PLACEMENT_POLICY, .starter = "{spec: {}}"},
+    {"runnerGroup", TYPE_RUNNER_GROUP, .starter = "{spec: {}}"},
+    {"runnerJob", TYPE_RUNNER_JOB, .starter = "{spec: {}}"},
+    {"pipeline", TYPE_PIPELINE, .starter = "{spec: {}}"},
+    {"pipelineRun", TYPE_PIPELINE_RUN, .starter = "{spec: {}}"},
+    {"taskRun", TYPE_TASK_RUN, .starter = "{spec: {}}"},
+    {"jobSet", TYPE_JOB_SET, .starter = "{spec: {}}"},
+    {"mpiJob", TYPE_MPI_JOB, .starter = "{spec: {}}"},
+    {"pyTorchJob", TYPE_PYTORCH_JOB, .starter = "{spec: {}}"},
+    {"tfJob", TYPE_TF_JOB, .starter = "{spec: {}}"},
+    {"xgboostJob", TYPE_XGBOOST_JOB, .starter = "{spec: {}}"},
+    {"paddleJob", TYPE_PADDLE_JOB, .starter = "{spec: {}}"},
+    {"jaxJob", TYPE_JAX_JOB, .starter = "{spec: {}}"},
+    {"rayJob", TYPE_RAY_JOB, .starter = "{spec: {}}"},
+    {"rayCluster", TYPE_RAY_CLUSTER, .starter = "{spec: {}}"},
+    {"rayService", TYPE_RAY_SERVICE, .starter = "{spec: {}}"},
+    {"appWrapper", TYPE_APP_WRAPPER, .starter = "{spec: {}}"},
+    {"trainJob", TYPE_TRAIN_JOB, .starter = "{spec: {}}"},
+    {"trainingRuntime", TYPE_TRAINING_RUNTIME, .starter = "{spec: {}}"},
+    {"clusterTrainingRuntime", TYPE_CLUSTER_TRAINING_RUNTIME, .starter = "{spec: {}}"},
+    {"leaderWorkerSet", TYPE_LEADER_WORKER_SET, .starter = "{spec: {}}"},
+    {"widget", TYPE_WIDGET, .starter = "{spec: {}}"},
 };
 
 #define ANY_TYPE TYPE_COUNT
+#define ANY_JOB (TYPE_COUNT + 1) /* also pods, and what makes them */
 
 /* A key that stands for one field. A key may have several rows. */
 static const struct alias {
-    enum type_id type;
+    unsigned type;
     const char *key, *parent, *member;
 } aliases[] = {
     {ANY_TYPE, "metadata", NULL, "metadata"},
@@ -60,8 +88,11 @@ static const struct alias {
     {TYPE_LOCAL_QUEUE, "stop", "spec", "stopPolicy"},
     {TYPE_WORKLOAD, "queue", "spec", "queueName"},
     {TYPE_WORKLOAD, "active", "spec", "active"},
-    {TYPE_JOB, "queue", "metadata.labels", "kueue.x-k8s.io/queue-name"},
-    {TYPE_JOB, "priority", "metadata.labels", "kueue.x-k8s.io/priority-class"},
+    {ANY_JOB, "group", "metadata.annotations", "sluice.dev/concurrency-group"},
+    {ANY_JOB, "policy", "metadata.annotations", "sluice.dev/concurrency-policy"},
+    {ANY_JOB, "limit", "metadata.annotations", "sluice.dev/concurrency-limit"},
+    {ANY_JOB, "queue", "metadata.labels", "kueue.x-k8s.io/queue-name"},
+    {ANY_JOB, "priority", "metadata.labels", "kueue.x-k8s.io/priority-class"},
     {TYPE_JOB, "min", "metadata.annotations", "kueue.x-k8s.io/job-min-parallelism"},
     {TYPE_JOB, "pods", "spec", "parallelism"},
     {TYPE_JOB, "pods", "spec", "completions"},
@@ -139,6 +170,8 @@ static bool expand_amounts(struct json *fields, enum type_id type, const struct 
                                quotas);
     } else if (type == TYPE_JOB) {
         put_requests(tree_open(fields, "spec.template.spec"), amounts);
+    } else if (type == TYPE_POD) {
+        put_requests(tree_open(fields, "spec"), amounts);
     } else if (type == TYPE_WORKLOAD) {
         struct json *set =
             json_open_object(json_open_array(tree_open(fields, "spec"), "podSets"), NULL);
@@ -162,12 +195,20 @@ static void overlay(struct json *parent, const char *key, const struct json *val
         overlay(target, member->key, member);
 }
 
+static bool applies_to(const struct alias *alias, enum type_id type)
+{
+    if (alias->type == ANY_JOB)
+        return type_get(type)->is_job || type == TYPE_POD || type == TYPE_DEPLOYMENT ||
+               type == TYPE_STATEFUL_SET || type == TYPE_LEADER_WORKER_SET ||
+               type == TYPE_RUNNER_JOB;
+    return alias->type == type || alias->type == ANY_TYPE;
+}
+
 static bool expand_alias(struct json *fields, enum type_id type, const struct json *member)
 {
     bool known = false;
     for (const struct alias *alias = aliases; alias < aliases + ARRAY_LENGTH(aliases); alias++) {
-        if ((alias->type != type && alias->type != ANY_TYPE) ||
-            !text_equal(alias->key, member->key))
+        if (!applies_to(alias, type) || !text_equal(alias->key, member->key))
             continue;
         known = true;
         overlay(alias->parent == NULL ? fields : tree_open(fields, alias->parent), alias->member,

@@ -19,12 +19,40 @@ enum type_id {
     TYPE_JOB,
     TYPE_POD,
     TYPE_EVENT,
+    TYPE_DEPLOYMENT,
+    TYPE_STATEFUL_SET,
+    TYPE_CONCURRENCY_POLICY,
+    TYPE_CLUSTER_CONCURRENCY_POLICY,
+    TYPE_CONCURRENCY_GROUP,
+    TYPE_PLACEMENT_POLICY,
+    TYPE_RUNNER_GROUP,
+    TYPE_RUNNER_JOB,
+    TYPE_PIPELINE,
+    TYPE_PIPELINE_RUN,
+    TYPE_TASK_RUN,
+    TYPE_JOB_SET,
+    TYPE_MPI_JOB,
+    TYPE_PYTORCH_JOB,
+    TYPE_TF_JOB,
+    TYPE_XGBOOST_JOB,
+    TYPE_PADDLE_JOB,
+    TYPE_JAX_JOB,
+    TYPE_RAY_JOB,
+    TYPE_RAY_CLUSTER,
+    TYPE_RAY_SERVICE,
+    TYPE_APP_WRAPPER,
+    TYPE_TRAIN_JOB,
+    TYPE_TRAINING_RUNTIME,
+    TYPE_CLUSTER_TRAINING_RUNTIME,
+    TYPE_LEADER_WORKER_SET,
+    TYPE_WIDGET,
     TYPE_COUNT
 };
 
 struct type {
     const char *kind, *api_version, *plural;
     bool namespaced, custom, has_status;
+    bool is_job; /* it has a Workload of its own */
 };
 
 const struct type *type_get(enum type_id id);

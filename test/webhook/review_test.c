@@ -208,7 +208,8 @@ static const struct object *find(const void *cache, enum kind_id kind, const cha
                                  const char *name)
 {
     struct arena arena = {0};
-    if (kind == KIND_WORKLOAD && text_equal(name, job_workload_name(&arena, "x", "u")))
+    if (kind == KIND_WORKLOAD &&
+        text_equal(name, workload_name_for(&arena, kind_get(KIND_JOB), "x", "u")))
         name = "w";
     arena_release(&arena);
     VECTOR_FOR_EACH (struct object, object, cache) {

@@ -5,6 +5,7 @@
 #define KUEUE_GROUP "kueue.x-k8s.io"
 #define KUEUE_API_VERSION KUEUE_GROUP "/v1beta2"
 #define FINALIZER_IN_USE KUEUE_GROUP "/resource-in-use"
+#define SLUICE_API_VERSION "sluice.dev/v1alpha1"
 #define DEFAULT_LOCAL_QUEUE "default"
 #define DEFAULT_POD_SET "main"
 
@@ -18,10 +19,20 @@
 #define ANNOTATION_GATED_BY KUEUE_GROUP "/admission-gated-by"
 #define ANNOTATION_ORIGINAL "sluice.dev/original"
 #define ANNOTATION_ELASTIC KUEUE_GROUP "/elastic-job"
+#define ANNOTATION_GROUP "sluice.dev/concurrency-group"
+#define ANNOTATION_GROUP_POLICY "sluice.dev/concurrency-policy"
+#define ANNOTATION_GROUP_LIMIT "sluice.dev/concurrency-limit"
+#define ANNOTATION_USER "sluice.dev/user"
+#define ANNOTATION_ARRIVAL "sluice.dev/arrival"
+#define ANNOTATION_HELD "sluice.dev/held"
+#define ANNOTATION_CANCELLED "sluice.dev/cancelled"
 
 /* On Workloads. */
 #define LABEL_JOB_UID KUEUE_GROUP "/job-uid"
 #define ANNOTATION_SEQUENCE "sluice.dev/sequence"
+#define ANNOTATION_GROUPS "sluice.dev/concurrency-groups"
+#define ANNOTATION_GATED "sluice.dev/gated"
+#define ANNOTATION_RELEASE_SLOTS "sluice.dev/release-slots"
 
 /* On the pods of an admitted job. */
 #define LABEL_POD_SET KUEUE_GROUP "/podset"
@@ -29,6 +40,7 @@
 #define LABEL_CLUSTER_QUEUE KUEUE_GROUP "/cluster-queue-name"
 #define ANNOTATION_WORKLOAD KUEUE_GROUP "/workload"
 #define LABEL_CONTROLLER_UID "batch.kubernetes.io/controller-uid"
+#define LABEL_OWNER_UID "sluice.dev/job-uid"
 
 /* On ClusterQueues. */
 #define ANNOTATION_MIN_RUN_TIME "sluice.dev/min-run-time"
@@ -46,4 +58,6 @@
 #define CONDITION_FINISHED "Finished"
 #define CONDITION_DEACTIVATION_TARGET "DeactivationTarget"
 #define CONDITION_PREEMPTING "sluice.dev/Preempting"
+#define CONDITION_SLOTS "sluice.dev/Slots"
+#define CONDITION_CANCELLED "sluice.dev/Cancelled"
 #endif

@@ -21,6 +21,7 @@ struct object {
     const char **finalizers;
     uint32_t finalizer_count;
     enum kind_id kind;
+    const struct kind *type;
     bool deleting;
     struct problem *problems;
     struct arena arena;
@@ -28,11 +29,13 @@ struct object {
     /* Kept by the cache. */
     uint32_t list_number;
     uint64_t first_version; /* the resourceVersion at which this UID was first seen */
+    char *document;         /* the object as JSON, or NULL: see needs_document */
 };
 
 struct decoder {
     const struct settings *settings;
-    struct pod_shapes shapes; /* release it after the last object */
+    const struct lookup *lookup; /* for adapters that read other objects; may be NULL */
+    struct pod_shapes shapes;    /* release it after the last object */
 };
 
 /* The result has the struct of its kind. A missing name or UID becomes "". */
@@ -70,6 +73,11 @@ struct namespace_object {
     struct labels labels;
 };
 
+struct crd_object {
+    struct object meta;
+    struct labels labels;
+};
+
 /* Either may be NULL, for a Namespace that comes or goes. */
 bool namespace_labels_changed(const struct object *old, const struct object *new);
 
@@ -93,6 +101,7 @@ struct priority_class_object {
 
 struct pod_object {
     struct object meta;
-    const char *job_uid; /* NULL for a pod that has finished or has no job */
+    /* Its controller, and the job further up that was admitted. NULL once it has finished. */
+    const char *job_uid, *admitted_uid;
 };
 #endif

@@ -1,6 +1,7 @@
 /* The part of the Configuration that the core acts on. */
 #ifndef SLUICE_API_SETTINGS_H
 #define SLUICE_API_SETTINGS_H
+#include "sluice/api/kinds.h"
 #include "sluice/api/quantity.h"
 #include "sluice/api/selector.h"
 
@@ -25,7 +26,12 @@ struct resource_transformation {
 
 /* Durations are nanoseconds. */
 struct settings {
-    bool batch_jobs; /* "batch/job" is among the frameworks */
+    const char *namespace; /* the manager's own */
+
+    /* Which frameworks are enabled. */
+    bool batch_jobs, pods, deployments, stateful_sets, leader_worker_sets, pipeline_runs, task_runs;
+    const struct kind *described_kinds;
+    size_t described_kind_count;
     bool manage_jobs_without_queue_name;
     struct selector managed_namespaces;
     const char **label_keys_to_copy;

@@ -11,6 +11,7 @@ struct pod_set {
     int32_t count;
     int32_t grace_seconds; /* that its pods have to stop */
     int32_t min_count;     /* 0: all or nothing */
+    bool has_pod_affinity;
 };
 
 enum priority_source { PRIORITY_UNNAMED, PRIORITY_FROM_POD_CLASS, PRIORITY_FROM_WORKLOAD_CLASS };
@@ -84,10 +85,13 @@ struct workload_object {
     struct workload_spec spec;
     struct workload_status status;
     const char *owner_uid;           /* NULL for a Workload that stands alone */
-    const char *job_name;            /* of the batch Job that its owner reference names, or NULL */
+    const char *job_name;            /* that its owner reference names, or NULL */
+    enum kind_id owner_kind;         /* KIND_COUNT if it has no owner that Sluice can run */
     const char *foreign_owner;       /* the kind of an owner that Sluice cannot run, or NULL */
     const struct json *other_owners; /* owner references that control nothing, or NULL */
     uint64_t sequence;               /* 0 unless Sluice made it */
+    const char *groups, *release_by; /* its annotations for concurrency groups, or NULL */
+    bool gated;                      /* its job may not run without its slots */
 };
 
 bool pod_set_equal(const struct pod_set *a, const struct pod_set *b);
@@ -102,6 +106,15 @@ bool workload_status_equal(const struct workload_status *a, const struct workloa
 bool workload_is_finished(const struct workload_object *workload);
 /* Whether it has quota: it is admitted, or waits for its checks, or for its pods to stop. */
 bool workload_is_reserving(const struct workload_object *workload);
-/* Whether its job may run. */
+/* Whether it has the slots of its concurrency groups. */
+bool workload_has_slots(const struct workload_object *workload);
+/* Whether it has quota or slots, which are kept until its job has stopped. */
+bool workload_is_holding(const struct workload_object *workload);
+/* Whether its job may run. One that names no queue needs only its slots. */
 bool workload_may_run(const struct workload_object *workload);
+/* Why its job is to be cancelled, or NULL. */
+const struct condition *workload_cancellation(const struct workload_object *workload);
+/* The name that Kueue gives the Workload of this job. */
+const char *workload_name_for(struct arena *arena, const struct kind *kind, const char *name,
+                              const char *uid);
 #endif

@@ -15,40 +15,59 @@ struct sight {
 #define HAS_NO_QUOTA "admission: null, conditions: {$lacks: {type: QuotaReserved, status: 'True'}"
 #define IS(type, status) "{$contains: {type: " type ", status: '" status "'}}"
 
-/* What "is" asks of a Job and of the status of its Workload. */
+enum position { ON, SUSPENDED, EITHER };
+
+/* What "is" asks of a job's switch and of the status of its Workload. */
 static const struct state {
     const char *name;
-    const char *job;
+    enum position position;
     const char *statuses[3];
 } states[] = {
     {"running",
-     "{spec: {suspend: false}}",
+     ON,
      {"{admission: {}, conditions: " IS("Admitted", "True") "}",
       "{conditions: {$lacks: {type: Evicted, status: 'True'}}}",
       "{conditions: {$lacks: {type: Finished, status: 'True'}}}"}},
-    {"queued", "{spec: {suspend: true}}", {"{" HAS_NO_QUOTA "}}"}},
-    {"waiting",
-     "{spec: {suspend: true}}",
-     {"{admission: null, conditions: " IS("QuotaReserved", "False") "}"}},
+    {"queued", SUSPENDED, {"{" HAS_NO_QUOTA "}}"}},
+    {"waiting", SUSPENDED, {"{admission: null, conditions: " IS("QuotaReserved", "False") "}"}},
     {"reserved",
-     "{spec: {suspend: true}}",
+     SUSPENDED,
      {"{admission: {}, conditions: " IS("QuotaReserved", "True") "}",
       "{conditions: {$lacks: {type: Admitted, status: 'True'}}}",
       "{conditions: {$lacks: {type: Evicted, status: 'True'}}}"}},
     {"stopping",
-     "{spec: {suspend: true}}",
+     SUSPENDED,
      {"{admission: {}, conditions: " IS("QuotaReserved", "True") "}",
       "{conditions: " IS("Evicted", "True") "}"}},
-    {"finished", "{}", {"{conditions: " IS("Finished", "True") "}"}},
+    {"held", SUSPENDED, {"{admission: null, conditions: " IS("sluice.dev/Slots", "False") "}"}},
+    {"started",
+     ON,
+     {"{conditions: " IS("sluice.dev/Slots", "True") "}",
+      "{conditions: {$lacks: {type: sluice.dev/Cancelled, status: 'True'}}}",
+      "{conditions: {$lacks: {type: Finished, status: 'True'}}}"}},
+    {"finished", EITHER, {"{conditions: " IS("Finished", "True") "}"}},
 };
+
+static bool is_suspended(const struct json *job)
+{
+    const char *status = tree_text(job, "spec.status");
+    return json_bool(json_at(job, "spec.suspend"), false) ||
+           json_bool(json_at(job, "spec.runPolicy.suspend"), false) ||
+           json_bool(json_at(job, "spec.rayClusterConfig.suspend"), false) ||
+           text_equal(status, "PipelineRunPending") || text_equal(status, "TaskRunPending");
+}
+
+static bool is_job(const struct sight *sight)
+{
+    return type_get(sight->subject.type)->is_job;
+}
 
 static bool describe_workload(const struct sight *sight, const struct json *wanted,
                               struct error *error)
 {
     struct buffer text = {0};
-    if (sight->subject.type == TYPE_JOB)
-        buffer_format(&text, " suspend=%s;",
-                      tree_show(sight->arena, json_at(sight->object, "spec.suspend")));
+    if (is_job(sight))
+        buffer_format(&text, " suspend=%s;", is_suspended(sight->object) ? "true" : "false");
     JSON_FOR_EACH (condition, json_at(sight->workload, "status.conditions"))
         buffer_format(&text, " %s=%s %s \"%s\";", tree_text(condition, "type"),
                       tree_text(condition, "status"), tree_text(condition, "reason"),
@@ -64,8 +83,8 @@ static bool check_state(const struct sight *sight, const struct json *wanted, st
     while (!text_equal(state->name, json_text(wanted)))
         if (++state == states + ARRAY_LENGTH(states))
             return error_set(error, ": unknown state");
-    bool holds = sight->subject.type != TYPE_JOB ||
-                 match_subset(tree_yaml(sight->arena, "%s", state->job), sight->object, error);
+    bool holds = !is_job(sight) || state->position == EITHER ||
+                 is_suspended(sight->object) == (state->position == SUSPENDED);
     for (size_t i = 0; holds && i < ARRAY_LENGTH(state->statuses) && state->statuses[i] != NULL;
          i++)
         holds = match_subset(tree_yaml(sight->arena, "%s", state->statuses[i]),
@@ -169,8 +188,9 @@ static bool check_restored(const struct sight *sight, const struct json *wanted,
 {
     const struct json *original =
         json_get(sight->inspector->templates, tree_text(sight->object, "metadata.uid"));
-    const struct json *change =
-        json_diff(sight->arena, original, json_at(sight->object, "spec.template"));
+    const struct json *change = json_diff(sight->arena, original, json_get(sight->object, "spec"));
+    if (sight->subject.type == TYPE_JOB)
+        change = json_get(change, "template");
     return (change == NULL) == json_bool(wanted, true) ||
            error_set(error, ": the template differs from the original by %s",
                      tree_show(sight->arena, change));
@@ -230,7 +250,7 @@ static bool check_members(const struct sight *sight, const struct json *first, s
 {
     for (const struct json *wanted = first; wanted != NULL; wanted = wanted->next) {
         const struct check *check = find_check(wanted->key);
-        if (check->on_workload && sight->subject.type == TYPE_JOB && sight->workload == NULL)
+        if (check->on_workload && is_job(sight) && sight->workload == NULL)
             return error_set(error, ": found no Workload");
         if (!check->holds(sight, wanted, error))
             return error_prefix(error, ": %s", wanted->key);
@@ -334,7 +354,7 @@ bool expect_holds(struct inspector *inspector, const struct json *expectation, s
         return error_set(error, "%s: wanted one, found none", name);
     if (sight.subject.type == TYPE_WORKLOAD)
         sight.workload = sight.object;
-    if (sight.subject.type == TYPE_JOB) {
+    if (is_job(&sight)) {
         struct subject owned = sight.subject;
         owned.by_owner = true;
         if (!action_find(actor, &owned, &sight.workload, error))

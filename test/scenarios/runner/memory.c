@@ -177,7 +177,7 @@ static bool scrape(void *context, struct buffer *page, struct error *error)
 
 static bool stall(void *context, const char *name, bool stalled, struct error *error)
 {
-    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
+    for (enum kind_id kind = 0; kind < KIND_DESCRIBED; kind++) {
         if (text_equal(kind_get(kind)->name, name)) {
             driver_stall(((struct memory *)context)->driver, kind, stalled);
             return true;

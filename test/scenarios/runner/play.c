@@ -80,9 +80,9 @@ static bool act(struct play *play, const char *verb, const struct json *argument
     if (!done)
         return false;
     const struct json *subject = shorthand->first;
-    if (text_equal(verb, "create") && text_equal(subject->key, "job"))
+    if (text_equal(verb, "create") && play->actor.created != NULL)
         json_put(play->templates, tree_text(play->actor.created, "metadata.uid"),
-                 json_at(play->actor.created, "spec.template"));
+                 json_get(play->actor.created, "spec"));
     play->stage->yield(play->context);
     if (then == NULL)
         return true;
