@@ -41,6 +41,7 @@ struct kube_request {
     const char *body;         /* JSON text */
     const char *content_type; /* NULL is a merge patch for PATCH, and otherwise plain JSON */
     const char *accept;
+    const char *header; /* one more, as "Name: value" */
     enum kube_lane lane;
     int64_t patience; /* how long the server may stay silent; 0 is 30 s */
     bool needs_lease; /* fails, unsent, unless this replica leads at the moment of sending */
@@ -48,6 +49,8 @@ struct kube_request {
      */
     json_stream_handler *item;
     enum json_stream_mode mode;
+    /* If set in place of item, a successful reply is handed on as it arrives, unparsed. */
+    void (*bytes)(void *context, const char *bytes, size_t length);
     void (*opened)(void *context); /* if set, hears that the server has accepted a streamed call */
     /* Called once, unless the call is cancelled. It ends the call; reply lasts until it returns. */
     void (*done)(void *context, const struct reply *reply);

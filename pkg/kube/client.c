@@ -136,13 +136,28 @@ static void hand_on_item(void *context, const struct json *item)
 
 static bool is_streamed(const struct kube_call *call)
 {
-    return call->request.item != NULL && call->status == 200;
+    return (call->request.item != NULL || call->request.bytes != NULL) && call->status == 200;
+}
+
+static bool feed_bytes(struct kube_call *call)
+{
+    call->in_handler = true;
+    if (call->received.length > 0)
+        call->request.bytes(call->request.context, call->received.data, call->received.length);
+    buffer_release(&call->received);
+    call->in_handler = false;
+    if (!call->cancelled)
+        return true;
+    destroy(call);
+    return false;
 }
 
 /* Hands on what a streamed call has received. Returns whether the call still exists. */
 static bool feed(struct kube_call *call, bool last)
 {
     const struct kube_request *request = &call->request;
+    if (request->bytes != NULL)
+        return feed_bytes(call);
     call->in_handler = true;
     if (call->stream == NULL) {
         call->stream = json_stream_new(request->mode, hand_on_item, call);
@@ -246,6 +261,8 @@ static void transmit(struct kube_call *call)
     route_apply(&kube->route, path_with_deadline(call), easy, &call->headers);
     call->generation = credentials_apply(kube->credentials, easy, &call->headers);
     add_header(call, "Accept", request->accept ? request->accept : "application/json");
+    if (request->header != NULL)
+        call->headers = curl_slist_append(call->headers, request->header);
     if (request->body != NULL)
         set_body(call);
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
@@ -381,6 +398,7 @@ struct kube_call *kube_call(struct kube *kube, const struct kube_request *reques
     copy->body = arena_text(&call->arena, request->body);
     copy->content_type = arena_text(&call->arena, request->content_type);
     copy->accept = arena_text(&call->arena, request->accept);
+    copy->header = arena_text(&call->arena, request->header);
     if (copy->patience == 0)
         copy->patience = DEFAULT_PATIENCE;
     timer_prepare(&call->silence, on_silence, call);

@@ -33,6 +33,7 @@ struct loader {
     struct entry blank; /* what every file's entry starts from */
     struct arena documents;
     struct vector files; /* of struct entry; the first that has a name wins */
+    const char *context; /* or NULL */
 };
 
 static bool add_file(struct loader *loader, const char *path)
@@ -114,17 +115,32 @@ static bool follow(const struct loader *loader, const struct entry *referrer, co
     return found->file != NULL || entry_fail(referrer, key, "no %s is named \"%s\"", noun, name);
 }
 
-static bool read_current_context(const struct loader *loader)
+static bool find_context(const struct loader *loader, struct entry *context)
 {
+    *context = (struct entry){0};
+    if (loader->context != NULL) {
+        for (size_t i = 0; i < loader->files.count && context->file == NULL; i++)
+            if (!find_in_file(loader->files.items[i], "context", loader->context, context))
+                return false;
+        return context->file != NULL ||
+               error_set(loader->blank.error, "the kubeconfig has no context named \"%s\"",
+                         loader->context);
+    }
     const struct entry *chooser = loader->files.items[0];
     for (size_t i = loader->files.count; i-- > 0;)
         if (entry_text(loader->files.items[i], "current-context") != NULL)
             chooser = loader->files.items[i];
+    return follow(loader, chooser, "current-context", "context", context);
+}
+
+static bool read_current_context(const struct loader *loader)
+{
     struct entry context, cluster, user;
-    if (!follow(loader, chooser, "current-context", "context", &context) ||
-        !entry_check(&context, context_fields) ||
+    if (!find_context(loader, &context) || !entry_check(&context, context_fields) ||
         !follow(loader, &context, "cluster", "cluster", &cluster) || !entry_read_cluster(&cluster))
         return false;
+    struct kubeconfig *config = loader->blank.config;
+    config->namespace = arena_text(&config->arena, entry_text(&context, "namespace"));
     if (entry_text(&context, "user") == NULL)
         return true;
     if (!follow(loader, &context, "user", "user", &user))
@@ -189,7 +205,8 @@ struct kubeconfig *kubeconfig_load(const struct kubeconfig_sources *sources,
 {
     struct kubeconfig *config = ALLOC(struct kubeconfig);
     struct loader loader = {
-        .blank = {.config = config, .logger = logger, .error = error, .path = ""}};
+        .blank = {.config = config, .logger = logger, .error = error, .path = ""},
+        .context = sources->context};
     bool ok = load(&loader, sources);
     vector_release(&loader.files);
     arena_release(&loader.documents);

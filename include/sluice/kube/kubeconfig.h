@@ -19,6 +19,7 @@ struct kubeconfig {
     struct arena arena;
     const char *server; /* a URL with no slash at its end */
     const char *tls_server_name, *proxy_url;
+    const char *namespace; /* of the context */
     bool insecure;
     struct kubeconfig_secret authority, certificate, key, token;
     const struct kubeconfig_plugin *plugin;
@@ -31,6 +32,7 @@ struct kubeconfig_sources {
     const char *path_list; /* $KUBECONFIG */
     const char *service_host, *service_port, *service_account_folder;
     const char *home;
+    const char *context; /* in place of the files' current-context */
 };
 
 /* The sources that this process's environment gives. */
