@@ -28,7 +28,7 @@ TEST_FLAGS := -Itest -Wno-conversion -Wno-shadow
 HARDEN := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection -fPIE
 HARDEN_LINK := -pie -Wl,-z,relro,-z,now,-z,noexecstack
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-LIBS := -Wl,--as-needed -lcurl -lev -lyajl -lyaml -lmicrohttpd -lgnutls -lnettle -lxxhash -lm
+LIBS := -Wl,--as-needed -lcurl -lev -lyajl -lyaml -lmicrohttpd -lgnutls -lnettle -lxxhash -lpcre2-8 -lm
 TEST_LIBS = $(shell pkg-config --libs check)
 export UBSAN_OPTIONS ?= print_stacktrace=1
 
