@@ -1,6 +1,7 @@
 /* YAML documents to trees: nesting, anchors and merge keys. */
 #include <yaml.h>
 
+#include "sluice/json/source.h"
 #include "tree.h"
 #include "yaml_scalar.h"
 
@@ -16,11 +17,12 @@ struct reader {
     struct error *error;
     struct map anchors;
     size_t expanded_bytes;
+    uint32_t first_line;
 };
 
 static uint32_t current_line(const struct reader *reader)
 {
-    return (uint32_t)reader->event.start_mark.line + 1;
+    return (uint32_t)reader->event.start_mark.line + reader->first_line;
 }
 
 static bool fail(struct reader *reader, uint32_t line, const char *cause)
@@ -30,7 +32,7 @@ static bool fail(struct reader *reader, uint32_t line, const char *cause)
 
 static size_t line_at(const struct reader *reader, size_t offset)
 {
-    size_t line = 1;
+    size_t line = reader->first_line;
     for (size_t i = 0; i < offset; i++)
         line += reader->text[i] == '\n';
     return line;
@@ -40,8 +42,9 @@ static bool fail_on_syntax(struct reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
     /* A fault in the encoding comes with an offset only. */
-    size_t line = parser->error == YAML_READER_ERROR ? line_at(reader, parser->problem_offset)
-                                                     : parser->problem_mark.line + 1;
+    size_t line = parser->error == YAML_READER_ERROR
+                      ? line_at(reader, parser->problem_offset)
+                      : parser->problem_mark.line + reader->first_line;
     /* libyaml's messages mention neither tabs nor the spaces that come with text from the web. */
     if (parser->error == YAML_SCANNER_ERROR && parser->buffer.pointer[0] == '\t')
         return fail(reader, (uint32_t)line, "a tab is used to indent; use spaces");
@@ -50,9 +53,9 @@ static bool fail_on_syntax(struct reader *reader)
 
     struct error *error = reader->error;
     fail(reader, (uint32_t)line, parser->problem == NULL ? "invalid YAML" : parser->problem);
-    if (parser->context != NULL && parser->context_mark.line + 1 != line) {
+    if (parser->context != NULL && parser->context_mark.line + reader->first_line != line) {
         error_set(error, "%s %s that starts on line %zu", error->message, parser->context,
-                  parser->context_mark.line + 1);
+                  parser->context_mark.line + reader->first_line);
     }
     if (space_line <= line)
         error_set(error, "%s (line %zu has a no-break space)", error->message, space_line);
@@ -252,21 +255,32 @@ static bool read_documents(struct reader *reader, struct json *documents)
     return false;
 }
 
+struct json *yaml_parse_part(struct arena *arena, struct yaml_part *part, struct error *error)
+{
+    struct reader reader = {.text = part->length == 0 ? "" : part->text,
+                            .length = part->length,
+                            .arena = arena,
+                            .error = error,
+                            .expanded_bytes = part->expanded_bytes,
+                            .first_line = part->first_line};
+    if (!yaml_parser_initialize(&reader.parser))
+        abort();
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)reader.text, reader.length);
+    struct json *documents = json_new(arena, JSON_ARRAY);
+    bool ok = read_documents(&reader, documents);
+    part->expanded_bytes = reader.expanded_bytes;
+    yaml_event_delete(&reader.event);
+    yaml_parser_delete(&reader.parser);
+    map_release(&reader.anchors);
+    return ok ? documents : NULL;
+}
+
 struct json *yaml_parse(struct arena *arena, const char *text, size_t length, struct error *error)
 {
     if (length > JSON_MAX_BYTES) {
         error_set(error, "line 1: the YAML is larger than %zu MiB", JSON_MAX_BYTES >> 20);
         return NULL;
     }
-    struct reader reader = {
-        .text = length == 0 ? "" : text, .length = length, .arena = arena, .error = error};
-    if (!yaml_parser_initialize(&reader.parser))
-        abort();
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)reader.text, length);
-    struct json *documents = json_new(arena, JSON_ARRAY);
-    bool ok = read_documents(&reader, documents);
-    yaml_event_delete(&reader.event);
-    yaml_parser_delete(&reader.parser);
-    map_release(&reader.anchors);
-    return ok ? documents : NULL;
+    struct yaml_part whole = {.text = text, .length = length, .first_line = 1};
+    return yaml_parse_part(arena, &whole, error);
 }
