@@ -6,6 +6,7 @@
 #   libraries  the compiler and the C libraries
 #   test       openssl, curl, PyYAML; etcd, kube-apiserver, kubectl
 #   lint       clang-format, clang-tidy, shellcheck
+#   browser    Chromium
 #   helm       helm
 #   image      buildah
 #   monitoring Prometheus, jq
@@ -125,7 +126,7 @@ programs() { # PROGRAM...
   done
 }
 
-(($#)) || die "usage: ${0##*/} libraries|test|lint|helm|image|monitoring|node..."
+(($#)) || die "usage: ${0##*/} libraries|test|lint|browser|helm|image|monitoring|node..."
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 # A parallel make may run several of these, and neither apt nor micromamba shares its work.
@@ -138,13 +139,14 @@ for group; do
       packages "${CC:-cc}=gcc" stdio.h=libc6-dev pkg-config=pkgconf curl/curl.h=libcurl4-gnutls-dev \
         ev.h=libev-dev yajl/yajl_parse.h=libyajl-dev yaml.h=libyaml-dev \
         microhttpd.h=libmicrohttpd-dev gnutls/gnutls.h=libgnutls28-dev nettle/sha2.h=nettle-dev \
-        xxhash.h=libxxhash-dev bsd/sys/tree.h=libbsd-dev check.h=check
+        xxhash.h=libxxhash-dev pcre2posix.h=libpcre2-dev bsd/sys/tree.h=libbsd-dev check.h=check
       ;;
     test)
       packages openssl=openssl curl=curl yaml.py=python3-yaml
       programs etcd kube-apiserver kubectl
       ;;
     lint) packages clang-format=clang-format clang-tidy=clang-tidy shellcheck=shellcheck ;;
+    browser) packages chromium=chromium ;;
     helm) programs helm ;;
     image) packages buildah=buildah ;;
     monitoring) packages prometheus=prometheus jq=jq ;;
