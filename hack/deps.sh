@@ -24,13 +24,14 @@ kubernetes_releases=${KUBERNETES_RELEASES:-https://dl.k8s.io/release}
 etcd_releases=${ETCD_RELEASES:-https://github.com/etcd-io/etcd/releases/download}
 helm_releases=${HELM_RELEASES:-https://get.helm.sh}
 PATH=$PATH:/usr/sbin:/sbin
+read -ra compiler <<<"${CC:-cc}"
 
 die() { echo "deps: $*" >&2; exit 1; }
 
 # NEED is a header, a Python module, a path or a command.
 present() {
   case $1 in
-    *.h) echo "#include <$1>" | "${CC:-cc}" -E - ;;
+    *.h) echo "#include <$1>" | "${compiler[@]}" -E - ;;
     *.py) python3 -c "import ${1%.py}" || /usr/bin/python3 -c "import ${1%.py}" ;;
     /*) test -e "$1" ;;
     *) command -v "$1" ;;
@@ -136,10 +137,12 @@ flock "$lock"
 for group; do
   case $group in
     libraries)
-      packages "${CC:-cc}=gcc" stdio.h=libc6-dev pkg-config=pkgconf curl/curl.h=libcurl4-gnutls-dev \
+      packages "${compiler[0]}=gcc" stdio.h=libc6-dev pkg-config=pkgconf curl/curl.h=libcurl4-gnutls-dev \
         ev.h=libev-dev yajl/yajl_parse.h=libyajl-dev yaml.h=libyaml-dev \
         microhttpd.h=libmicrohttpd-dev gnutls/gnutls.h=libgnutls28-dev nettle/sha2.h=nettle-dev \
-        xxhash.h=libxxhash-dev pcre2posix.h=libpcre2-dev bsd/sys/tree.h=libbsd-dev check.h=check
+        xxhash.h=libxxhash-dev pcre2posix.h=libpcre2-dev bsd/sys/tree.h=libbsd-dev check.h=check \
+        nghttp2/nghttp2.h=libnghttp2-dev protobuf-c/protobuf-c.h=libprotobuf-c-dev \
+        protoc-c=protobuf-c-compiler mbedtls/ssl.h=libmbedtls-dev
       ;;
     test)
       packages openssl=openssl curl=curl yaml.py=python3-yaml

@@ -22,6 +22,9 @@
 #define EXECUTOR_PORT 7447
 #define EXECUTOR_PORT_NAME "sluice-executor"
 
+/* On a RunnerJob: somebody waits for its log, so with no store its pod waits for the reader. */
+#define RUNNER_FOLLOWED_ANNOTATION "sluice.dev/followed"
+
 /* What runner pods are made with. */
 struct runner_setup {
     const char *image;     /* of the init container */
@@ -53,6 +56,7 @@ struct runner_task {
     size_t artifact_count;
     int64_t timeout; /* the executor enforces it, from the start of the process; 0 is none */
     bool cancel;     /* stops it; a job that has not started never will */
+    bool followed;   /* it has RUNNER_FOLLOWED_ANNOTATION */
 };
 
 /*
@@ -60,6 +64,8 @@ struct runner_task {
  * any news of it is given.
  */
 struct runner_link {
+    /* Asks for SETUP. Called once there is a group, so that other clusters need no credential. */
+    void (*prepare)(void *context);
     /* Keeps a connection to the pod, and tells POD_READY and POD_UNREACHABLE as they alternate. */
     void (*attach)(void *context, const char *pod_uid, const struct executor_address *address);
     /* The pod has gone or ended. Its job, if any, is told ENDED if it has not been, and OUTPUT. */
@@ -77,7 +83,7 @@ struct runner_link {
 };
 
 enum runner_news_kind {
-    RUNNER_NEWS_SETUP, /* at the start and on each change; no pod can be made before it */
+    RUNNER_NEWS_SETUP, /* after prepare, and on each change; no pod can be made before it */
     RUNNER_NEWS_POD_READY,
     RUNNER_NEWS_POD_UNREACHABLE, /* it was ready, or it has been tried for some seconds */
     RUNNER_NEWS_STARTED,
