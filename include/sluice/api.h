@@ -1,6 +1,7 @@
 /* Kubernetes' and Kueue's objects, typed: decoding, defaults and validation. */
 #ifndef SLUICE_API_H
 #define SLUICE_API_H
+#include "sluice/api/directives.h"
 #include "sluice/api/job.h"
 #include "sluice/api/names.h"
 #include "sluice/api/object.h"

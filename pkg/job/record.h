@@ -124,7 +124,6 @@ void action_plan(struct write_slot *slot, struct write *write);
 void action_done(struct write_slot *slot, const struct reply *reply);
 
 /* template.c: what admission changes on a job. */
-enum placing { PLACED, PLACING_OUTDATED, PLACING_IMPOSSIBLE };
 
 /* Whether the job's own directives agree with those of its flavors and checks. */
 enum placing template_check(const struct job *job, struct error *error);

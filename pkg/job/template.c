@@ -1,18 +1,6 @@
 /* Placing a Job's pods as its admission says, and putting its own template back. */
 #include "record.h"
 
-struct directives {
-    struct labels labels, annotations;
-    struct node_rules nodes;
-    struct tolerations tolerations;
-};
-
-static struct directives directives_of(const struct pod_set *pod_set)
-{
-    return (struct directives){pod_set->labels, pod_set->annotations, pod_set->shape->nodes,
-                               pod_set->shape->tolerations};
-}
-
 /* The first pod set's are at the top of the annotation, and the others' under their names. */
 static const struct json *saved_metadata(const struct job_object *object, size_t index)
 {
@@ -45,84 +33,14 @@ static struct directives original_directives(const struct job *job, size_t index
     return directives;
 }
 
-static bool used_earlier(const struct pod_set_assignment *assignment, size_t index)
-{
-    for (size_t i = 0; i < index; i++) {
-        if (strcmp(assignment->resources[i].flavor, assignment->resources[index].flavor) == 0)
-            return true;
-    }
-    return false;
-}
-
-static bool add_flavors(struct core *core, const struct pod_set_assignment *assignment,
-                        struct directives *directives, struct error *error)
-{
-    for (size_t i = 0; i < assignment->resource_count; i++) {
-        const char *name = assignment->resources[i].flavor;
-        const struct flavor_object *flavor =
-            (const struct flavor_object *)cache_get(core->cache, KIND_RESOURCE_FLAVOR, name);
-        if (used_earlier(assignment, i))
-            continue;
-        if (flavor == NULL || flavor->meta.problems != NULL)
-            return error_set(error, "ResourceFlavor %s is missing or invalid", name);
-        if (!node_rules_narrow(&core->scratch, &directives->nodes, &flavor->nodes, error))
-            return error_prefix(error, "ResourceFlavor %s no longer suits the Job: ", name);
-        tolerations_merge(&core->scratch, &directives->tolerations, &flavor->tolerations);
-    }
-    return true;
-}
-
-static bool add_update(struct arena *arena, const struct admission *admission, size_t index,
-                       const struct json *update, struct directives *directives,
-                       struct error *error)
-{
-    size_t named = 0;
-    const char *name = json_text(json_get(update, "name"));
-    while (named < admission->pod_set_count && !text_equal(admission->pod_sets[named].name, name))
-        named++;
-    if (named == admission->pod_set_count)
-        return error_set(error, "the Workload has no pod set \"%s\"", name == NULL ? "" : name);
-    if (named != index)
-        return true;
-    const struct {
-        const char *field;
-        struct labels *into;
-    } maps[] = {{"labels", &directives->labels},
-                {"annotations", &directives->annotations},
-                {"nodeSelector", &directives->nodes.selector}};
-    for (size_t i = 0; i < ARRAY_LENGTH(maps); i++) {
-        struct labels added = labels_decode(arena, json_get(update, maps[i].field));
-        const char *disputed = labels_merge(arena, maps[i].into, &added);
-        if (disputed != NULL)
-            return error_set(error, "%s[%s] conflicts with the value that the pods already have",
-                             maps[i].field, disputed);
-    }
-    struct tolerations added = tolerations_decode(arena, json_get(update, "tolerations"));
-    tolerations_merge(arena, &directives->tolerations, &added);
-    return true;
-}
-
 /* The job's own directives with those of its flavors and checks. */
 static enum placing place(const struct job *job, size_t index, struct directives *directives,
                           struct error *error)
 {
     struct core *core = job_core(job);
-    const struct workload_status *status = &job->workload->stored->status;
     *directives = original_directives(job, index);
-    if (status->admission == NULL)
-        return PLACED;
-    if (!add_flavors(core, &status->admission->pod_sets[index], directives, error))
-        return PLACING_OUTDATED;
-    for (size_t i = 0; i < status->check_count; i++) {
-        JSON_FOR_EACH (update, status->checks[i].pod_set_updates) {
-            if (!add_update(&core->scratch, status->admission, index, update, directives, error)) {
-                error_prefix(error,
-                             "the podSetUpdates of admission check %s: ", status->checks[i].name);
-                return PLACING_IMPOSSIBLE;
-            }
-        }
-    }
-    return PLACED;
+    return directives_add_admission(&core->scratch, cache_lookup(core->cache),
+                                    &job->workload->stored->status, index, directives, error);
 }
 
 enum placing template_check(const struct job *job, struct error *error)

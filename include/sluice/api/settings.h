@@ -26,7 +26,8 @@ struct resource_transformation {
 
 /* Durations are nanoseconds. */
 struct settings {
-    const char *namespace; /* the manager's own */
+    const char *namespace;    /* the manager's own */
+    const char *cluster_name; /* that its JobRunnerGroups name, or NULL */
 
     /* Which frameworks are enabled. */
     bool batch_jobs, pods, deployments, stateful_sets, leader_worker_sets, pipeline_runs, task_runs;
