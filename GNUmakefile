@@ -147,7 +147,7 @@ $(1)/$(program): $(call objects,$(1),$(wildcard cmd/$(program)/*.c)) $(1)/libslu
 $(1)/scenario-runner: $(call objects,$(1),$(RUNNER_SOURCES)) $(1)/libsupport.a $(1)/libsluice.a
 $(PROGRAMS:%=$(1)/%) $(1)/scenario-runner:
 	@$(if $(V),,echo 'link $$@')
-	$(Q)$$(CC) $(2) $(3) $$(LDFLAGS) -o $$@ $$^ $(LIBS) $$(if $$(filter %support.a,$$^),$$(TEST_LIBS))
+	$(Q)$$(CC) $(2) $(3) $$(LDFLAGS) -o $$@ $$^ $$(LIBS) $$(if $$(filter %support.a,$$^),$$(TEST_LIBS))
 
 $(1)/test/%: $(1)/obj/test/%.o $(1)/libsupport.a $(1)/libsluice.a
 	@mkdir -p $$(@D)

@@ -4,8 +4,8 @@
  */
 #include "credentials.h"
 #include "route.h"
+#include "sluice/kube/transport.h"
 #include "sluice/metrics.h"
-#include "transport.h"
 #include "trouble.h"
 
 #define DEFAULT_PATIENCE (30 * SECOND)

@@ -1,5 +1,5 @@
 /* Ties libcurl's multi-socket interface to libev. */
-#include "transport.h"
+#include "sluice/kube/transport.h"
 
 /* libcurl's own limit follows the number of transfers, so a lull would close the connections. */
 #define KEPT_CONNECTIONS 32L
