@@ -176,6 +176,15 @@ static bool is_empty(const struct node_term *term)
     return term->expressions.count + term->fields.count == 0;
 }
 
+/* A policy and a job can contradict each other on a key that no flavor mentions. */
+static bool is_possible(const struct labels *selector, const struct node_term *term)
+{
+    static const struct labels no_labels;
+    static const struct requirements nothing;
+    return !is_empty(term) && lists_agree(selector, &nothing, &no_labels, &term->expressions) &&
+           lists_agree(&no_labels, &nothing, &no_labels, &term->fields);
+}
+
 bool node_rules_allow(const struct node_rules *rules, const struct node_rules *added)
 {
     static const struct node_term anywhere;
@@ -186,7 +195,7 @@ bool node_rules_allow(const struct node_rules *rules, const struct node_rules *a
     for (size_t i = 0; i < MAX_OF(rules->required.count, 1); i++) {
         const struct node_term *own =
             rules->required.count > 0 ? &rules->required.items[i] : &anywhere;
-        if (combined && own != &anywhere && is_empty(own))
+        if (own != &anywhere && !is_possible(&rules->selector, own))
             continue;
         for (size_t j = 0; j < MAX_OF(added->required.count, 1); j++) {
             const struct node_term *other = combined ? &added->required.items[j] : &anywhere;

@@ -68,18 +68,6 @@ static bool rules_match(const struct json *rules, int node)
     return matches && selector_holds(rules, node);
 }
 
-static bool every_term_can_match(const struct json *rules)
-{
-    JSON_FOR_EACH (term, terms_of(rules)) {
-        int node = 0;
-        while (node < NODE_COUNT && !(selector_holds(rules, node) && term_matches(term, node)))
-            node++;
-        if (node == NODE_COUNT)
-            return false;
-    }
-    return true;
-}
-
 static void put_random_value(struct json *parent, const char *key, uint64_t *seed)
 {
     json_put_text(parent, key, arena_format(parent->arena, "%zu", unit_random(seed, MENTIONED)));
@@ -167,8 +155,7 @@ START_TEST(rules_are_allowed_exactly_when_some_node_serves_both)
         struct node_rules added_rules = decode(&arena, added);
         bool allowed = node_rules_allow(&rules, &added_rules);
         refused += !allowed;
-        /* A term that contradicts itself may do so on a key that is not judged. */
-        if (allowed != possible && (possible || every_term_can_match(own)))
+        if (allowed != possible)
             ck_abort_msg("allowed is %d: %s and %s", allowed, tree_show(&arena, own),
                          tree_show(&arena, added));
         arena_release(&arena);

@@ -27,7 +27,7 @@ bool node_affinity_decode(struct arena *arena, const struct json *json, struct n
                           struct error *error);
 /* NULL where there are no terms. */
 struct json *node_affinity_encode(struct arena *arena, const struct node_rules *rules);
-/* Whether some node could satisfy both, judged on the keys that added mentions. */
+/* Whether some node could satisfy both. */
 bool node_rules_allow(const struct node_rules *rules, const struct node_rules *added);
 /* Narrows rules to the nodes that added accepts too, borrowing from added. */
 bool node_rules_narrow(struct arena *arena, struct node_rules *rules,
