@@ -13,6 +13,7 @@ struct x509_profile {
     size_t host_count;
     int64_t not_before, not_after;
     bool authority; /* signs certificates; otherwise it serves TLS */
+    bool client;    /* is for a TLS client instead */
 };
 
 /* Makes a P-256 key and its certificate. With no issuer it is self-signed. */

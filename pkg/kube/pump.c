@@ -231,6 +231,11 @@ void pump_lead(struct pump *pump)
     }
 }
 
+void pump_wake(struct pump *pump)
+{
+    inform(pump);
+}
+
 bool pump_is_leading(const struct pump *pump)
 {
     return pump->leading;

@@ -84,6 +84,7 @@ static bool describe(gnutls_x509_crt_t certificate, gnutls_x509_privkey_t key,
     serial[0] = (serial[0] & 0x3f) | 0x40; /* positive, with no leading zero */
     unsigned usage =
         GNUTLS_KEY_DIGITAL_SIGNATURE | (profile->authority ? GNUTLS_KEY_KEY_CERT_SIGN : 0);
+    const char *purpose = profile->client ? GNUTLS_KP_TLS_WWW_CLIENT : GNUTLS_KP_TLS_WWW_SERVER;
     bool ok =
         check(gnutls_x509_crt_set_version(certificate, 3), what, error) &&
         check(gnutls_x509_crt_set_serial(certificate, serial, sizeof serial), what, error) &&
@@ -102,8 +103,7 @@ static bool describe(gnutls_x509_crt_t certificate, gnutls_x509_privkey_t key,
               error) &&
         check(gnutls_x509_crt_set_key_usage(certificate, usage), what, error) &&
         (profile->authority ||
-         check(gnutls_x509_crt_set_key_purpose_oid(certificate, GNUTLS_KP_TLS_WWW_SERVER, 0), what,
-               error));
+         check(gnutls_x509_crt_set_key_purpose_oid(certificate, purpose, 0), what, error));
     for (size_t i = 0; ok && i < profile->host_count; i++)
         ok = check(add_host(certificate, profile->hosts[i]), profile->hosts[i], error);
     return ok;

@@ -15,6 +15,8 @@ struct pump *pump_new(struct kube *kube, struct manager *manager, struct limiter
 void pump_free(struct pump *pump);
 /* Lets the core decide, as soon as every kind has caught up with what is stored now. */
 void pump_lead(struct pump *pump);
+/* Has the core run on the next turn, after an input that did not come through the pump. */
+void pump_wake(struct pump *pump);
 /* Whether the core has been let decide. */
 bool pump_is_leading(const struct pump *pump);
 /* Sends nothing more, but still takes replies and follows the objects. */
