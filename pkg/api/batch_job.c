@@ -8,9 +8,11 @@ static bool list_pod_sets(const struct kind *kind, const struct lookup *lookup, 
     (void)kind, (void)lookup, (void)arena, (void)error;
     int32_t parallelism = decode_int32(json_at(document, "spec.parallelism"), 1);
     int32_t completions = decode_int32(json_at(document, "spec.completions"), -1);
-    sets->items[sets->count++] =
-        (struct job_pod_set){DEFAULT_POD_SET, "spec.template", json_at(document, "spec.template"),
-                             completions < 0 ? parallelism : MIN_OF(parallelism, completions)};
+    sets->items[sets->count++] = (struct job_pod_set){
+        .name = DEFAULT_POD_SET,
+        .path = "spec.template",
+        .template = json_at(document, "spec.template"),
+        .count = completions < 0 ? parallelism : MIN_OF(parallelism, completions)};
     return true;
 }
 

@@ -105,15 +105,21 @@ static void decode_pod_sets(struct decoder *decoder, struct job_object *job,
     if (!job_list_pod_sets(object->type, decoder->lookup, &arena, json, &sets, &error))
         problem_invalid(object, "%s", error.message);
     struct pod_set *pod_sets = ARENA_NEW(&object->arena, struct pod_set, sets.count);
+    int32_t *done = NULL;
     for (size_t i = 0; i < sets.count; i++) {
         const struct job_pod_set *set = &sets.items[i];
         pod_sets[i].name = text_equal(set->name, DEFAULT_POD_SET)
                                ? DEFAULT_POD_SET
                                : arena_text(&object->arena, set->name);
         pod_sets[i].count = set->count;
+        if (set->done > 0) {
+            done = done != NULL ? done : ARENA_NEW(&object->arena, int32_t, sets.count);
+            done[i] = set->done;
+        }
         decode_pod_template(decoder, object, set->template, set->path, &pod_sets[i]);
         job->placed |= json_get(json_at(set->template, "metadata.labels"), LABEL_POD_SET) != NULL;
     }
+    job->done_pods = done;
     job->wanted.pod_sets = pod_sets;
     job->wanted.pod_set_count = (uint32_t)sets.count;
     arena_release(&arena);

@@ -61,6 +61,7 @@ struct job_pod_set {
     const char *path;            /* names the template in messages */
     const struct json *template; /* a PodTemplateSpec, as its pods will be made */
     int32_t count;
+    int32_t done; /* of those, the ones that will not run again */
 };
 
 struct job_pod_sets {
