@@ -304,12 +304,13 @@ static bool is_absence(const struct reflector *reflector, const struct reply *re
 
 static void take_as_empty(struct reflector *reflector, const struct reply *reply)
 {
+    int64_t wait = reflector->look_interval;
     if (reply->status == 403)
-        (void)note_failure(reflector, &reflector->trouble, "list", reply);
+        wait = note_failure(reflector, &reflector->trouble, "list", reply);
     else if (!reflector->absent)
         log_debug(kube_logger(reflector->kube), "%s is not served", reflector->options.path);
     reflector->absent = true;
-    timer_arm(kube_loop(reflector->kube), &reflector->retry, reflector->look_interval);
+    timer_arm(kube_loop(reflector->kube), &reflector->retry, wait);
     reflector->look_interval = MIN_OF(2 * reflector->look_interval, IDLE_LOOK);
     if (reflector->options.list_end != NULL)
         reflector->options.list_end(reflector->options.context, 0);

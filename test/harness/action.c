@@ -108,22 +108,41 @@ static bool patch(struct actor *actor, const struct subject *subject, const stru
     return patch_status(actor, subject, status, json_get(fields, "metadata"), error);
 }
 
-/* Makes pod what the Job controller would make of the Job's template as it is now. */
-static bool adopt_pod(struct actor *actor, struct json *pod, struct subject owner,
-                      const char *job_name, struct error *error)
+/* owner names it in the namespace of child: as {KIND: NAME}, or by the name of a Job. */
+static const struct json *adopt(struct actor *actor, struct json *child,
+                                const struct subject *place, const struct json *owner,
+                                enum type_id *type, struct error *error)
 {
-    owner.type = TYPE_JOB;
-    owner.name = job_name;
-    const struct json *job = require(actor, &owner, error);
-    if (job == NULL)
-        return false;
-    json_merge(tree_open(pod, "metadata"), json_at(job, "spec.template.metadata"));
-    json_put(
-        tree_open(pod, "metadata"), "ownerReferences",
-        tree_yaml(actor->arena,
-                  "[{apiVersion: batch/v1, kind: Job, name: '%s', uid: '%s', controller: true}]",
-                  job_name, tree_text(job, "metadata.uid")));
-    return true;
+    struct subject subject = {.word = "job", .type = TYPE_JOB, .name = json_text(owner)};
+    if (subject.name == NULL && !shorthand_subject(actor->arena, owner, &subject, error))
+        return NULL;
+    subject.namespace = type_get(subject.type)->namespaced ? place->namespace : NULL;
+    const struct json *parent = require(actor, &subject, error);
+    if (parent == NULL)
+        return NULL;
+    *type = subject.type;
+    json_put(tree_open(child, "metadata"), "ownerReferences",
+             tree_yaml(actor->arena,
+                       "[{apiVersion: %s, kind: %s, name: '%s', uid: '%s', controller: true}]",
+                       type_get(*type)->api_version, type_get(*type)->kind, subject.name,
+                       tree_text(parent, "metadata.uid")));
+    return parent;
+}
+
+/* Gives child what its owner's controller would hand down from the owner as it is now. */
+static void inherit(struct json *child, enum type_id child_type, const struct json *parent,
+                    enum type_id type)
+{
+    struct json *metadata = tree_open(child, "metadata");
+    if (type == TYPE_JOB && child_type == TYPE_POD)
+        json_merge(metadata, json_at(parent, "spec.template.metadata"));
+    if (type != TYPE_PIPELINE_RUN && type != TYPE_TASK_RUN)
+        return;
+    tree_set(metadata, "labels", json_at(parent, "metadata.labels"));
+    tree_set(metadata, "annotations", json_at(parent, "metadata.annotations"));
+    json_put(tree_open(metadata, "labels"),
+             type == TYPE_TASK_RUN ? "tekton.dev/taskRunUID" : "tekton.dev/pipelineRunUID",
+             json_at(parent, "metadata.uid"));
 }
 
 static bool create(struct actor *actor, const struct subject *subject, const struct json *shorthand,
@@ -131,9 +150,13 @@ static bool create(struct actor *actor, const struct subject *subject, const str
 {
     struct json *object = tree_yaml(actor->arena, "%s", subject->starter);
     struct json *rest = json_copy(actor->arena, shorthand);
-    if (subject->type == TYPE_POD && tree_text(shorthand, "of") != NULL) {
-        if (!adopt_pod(actor, object, *subject, tree_text(shorthand, "of"), error))
+    if (json_get(shorthand, "of") != NULL) {
+        enum type_id type;
+        const struct json *parent =
+            adopt(actor, object, subject, json_get(shorthand, "of"), &type, error);
+        if (parent == NULL)
             return false;
+        inherit(object, subject->type, parent, type);
         json_remove(rest, "of");
     }
     const struct json *fields = expand(actor, subject, rest, error);
@@ -173,8 +196,14 @@ static bool erase(struct actor *actor, const struct subject *subject, const stru
 static bool end_job(struct actor *actor, const struct subject *subject,
                     const struct json *shorthand, bool succeeded, struct error *error)
 {
-    if (!tree_check_keys(shorthand, "job", error))
+    if (!tree_check_keys(shorthand, "job pipelineRun taskRun", error))
         return false;
+    if (subject->type != TYPE_JOB)
+        return patch_status(actor, subject,
+                            tree_yaml(actor->arena,
+                                      "{conditions: [{type: Succeeded, status: '%s'}]}",
+                                      succeeded ? "True" : "False"),
+                            NULL, error);
     const struct json *job = require(actor, subject, error);
     if (job == NULL)
         return false;

@@ -204,6 +204,17 @@ static bool applies_to(const struct alias *alias, enum type_id type)
     return alias->type == type || alias->type == ANY_TYPE;
 }
 
+/* As the webhook leaves a run that must wait. */
+static bool expand_held(struct json *fields, enum type_id type, const struct json *member)
+{
+    if (!text_equal(member->key, "held") || (type != TYPE_PIPELINE_RUN && type != TYPE_TASK_RUN))
+        return false;
+    json_put_text(tree_open(fields, "metadata.annotations"), "sluice.dev/held", member->text);
+    json_put_text(tree_open(fields, "spec"), "status",
+                  arena_format(fields->arena, "%sPending", type_get(type)->kind));
+    return true;
+}
+
 static bool expand_alias(struct json *fields, enum type_id type, const struct json *member)
 {
     bool known = false;
@@ -233,7 +244,8 @@ struct json *shorthand_fields(struct arena *arena, const struct json *shorthand,
     struct json *fields = json_new(arena, JSON_OBJECT);
     for (const struct json *member = shorthand->first->next; member != NULL;
          member = member->next) {
-        if (!expand_alias(fields, type, member) && !expand_amounts(fields, type, member)) {
+        if (!expand_alias(fields, type, member) && !expand_amounts(fields, type, member) &&
+            !expand_held(fields, type, member)) {
             error_set(error, "unknown key \"%s\" for a %s", member->key, type_get(type)->kind);
             return NULL;
         }

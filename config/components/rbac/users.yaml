@@ -186,6 +186,23 @@ rules:
 - apiGroups: [kueue.x-k8s.io]
   resources: [admissionchecks, workloadpriorityclasses]
   verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [sluice.dev]
+  resources: [concurrencypolicies, clusterconcurrencypolicies, placementpolicies]
+  verbs: [get, list, watch, create, update, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-concurrency-viewer-role
+  labels:
+    app.kubernetes.io/component: access
+    rbac.kueue.x-k8s.io/batch-admin: "true"
+    rbac.kueue.x-k8s.io/batch-user: "true"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+- apiGroups: [sluice.dev]
+  resources: [concurrencygroups, concurrencypolicies]
+  verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
