@@ -64,6 +64,8 @@ void manager_each(const struct manager *manager, enum kind_id kind,
 
 /* The same two, for the rules that take a lookup. It lasts as long as the manager. */
 const struct lookup *manager_lookup(const struct manager *manager);
+/* Grows whenever a policy, of concurrency or of placement, comes, changes its spec or goes. */
+uint64_t manager_policy_changes(const struct manager *manager);
 
 /*
  * For an idle core: checks that the ledger equals one rebuilt from the objects, and that a full

@@ -1,5 +1,6 @@
 /* The table of kinds, and their URLs. */
 #include "sluice/api/decode.h"
+#include "sluice/api/placement.h"
 
 #define NAMED(kind, version, resource)                                                             \
     .name = (kind), .api_version = (version), .plural = (resource),                                \
@@ -47,7 +48,8 @@ static const struct kind kinds[KIND_DESCRIBED] = {
                                               "clusterconcurrencypolicies")},
     [KIND_CONCURRENCY_GROUP] = {OURS("ConcurrencyGroup", "concurrencygroups"), .namespaced = true},
 
-    [KIND_PLACEMENT_POLICY] = {OURS("PlacementPolicy", "placementpolicies")},
+    [KIND_PLACEMENT_POLICY] = {OURS("PlacementPolicy", "placementpolicies"),
+                               AS(placement_policy_object, decode_placement_policy)},
 
     [KIND_RUNNER_GROUP] = {OURS("JobRunnerGroup", "jobrunnergroups"), .owns_workloads = true},
     [KIND_RUNNER_JOB] = {OURS("RunnerJob", "runnerjobs"), .namespaced = true,

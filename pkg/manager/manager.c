@@ -13,11 +13,16 @@ struct manager {
     struct workloads *workloads;
     struct jobs *jobs;
     struct scheduler *scheduler;
+    uint64_t policy_changes;
 };
 
 static void on_change(void *context, const struct object *old, const struct object *new)
 {
     struct manager *manager = context;
+    enum kind_id kind = (new != NULL ? new : old)->kind;
+    if (kind == KIND_CONCURRENCY_POLICY || kind == KIND_CLUSTER_CONCURRENCY_POLICY ||
+        kind == KIND_PLACEMENT_POLICY)
+        manager->policy_changes += old == NULL || new == NULL || old->generation != new->generation;
     cluster_queues_changed(manager->queues, old, new);
     if (new != NULL)
         workloads_changed(manager->workloads, old, new);
@@ -82,6 +87,11 @@ void manager_watch_event(struct manager *manager, enum kind_id kind, bool delete
 bool manager_is_synced(const struct manager *manager)
 {
     return cache_is_synced(manager->core.cache);
+}
+
+uint64_t manager_policy_changes(const struct manager *manager)
+{
+    return manager->policy_changes;
 }
 
 void manager_lead(struct manager *manager)
