@@ -8,6 +8,8 @@
 /* What depends on other fields is filled in by complete. */
 static const struct config defaults = {
     .settings = {.batch_jobs = true,
+                 .pipeline_runs = true,
+                 .task_runs = true,
                  .partial_admission = true,
                  .reclaimable_pods = true,
                  .pods_ready = {.enabled = true,
@@ -64,6 +66,7 @@ static struct selector all_but_system_namespaces(struct config *config)
 static void complete(struct config *config)
 {
     struct settings *settings = &config->settings;
+    settings->namespace = config->namespace;
     if (!settings->managed_namespaces.present)
         settings->managed_namespaces = all_but_system_namespaces(config);
     if (settings->pods_ready.recovery_timeout < 0)

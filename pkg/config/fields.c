@@ -94,6 +94,7 @@ static const struct field pods_ready[] = {
 
 static const struct field integrations[] = {
     {"frameworks", config_read_frameworks, AT(settings)},
+    {"descriptors", .read = config_read_descriptors},
     {"labelKeysToCopy", config_read_label_keys, AT(settings)},
     {"externalFrameworks", IGNORED("Sluice does not queue kinds that other controllers manage")},
     {0},
@@ -173,7 +174,7 @@ static const struct field top_level[] = {
     {"fairSharing", MAPPING(fair_sharing)},
     {"resources", MAPPING(resources)},
     {"objectRetentionPolicies", MAPPING(retention)},
-    {"runners", MAPPING(config_runner_fields), AT(runners)},
+    {"runners", MAPPING(config_runner_fields)},
     {"featureGates", config_note_gates, AT(has_feature_gates)},
     {"admissionFairSharing", MAPPING(admission_fair_sharing)},
     {"multiKueue", MAPPING(multi_kueue)},

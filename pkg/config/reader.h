@@ -2,6 +2,7 @@
 #ifndef SLUICE_CONFIG_READER_H
 #define SLUICE_CONFIG_READER_H
 #include "sluice/config.h"
+#include "sluice/descriptor.h"
 
 struct field;
 
@@ -46,6 +47,8 @@ bool reader_each(struct reader *reader, const struct field *field, const struct 
 /* A mapping of the field's members. Their offsets count from target. */
 field_read config_read_mapping;
 
+bool config_is_dns_name(const char *text, bool dotted);
+
 /* Plain values. An empty string leaves the default, as it does in Kueue. */
 
 field_read config_read_bool;
@@ -69,17 +72,26 @@ field_read config_refuse;
 /* Sections with rules of their own. target is the struct settings, unless it says otherwise. */
 
 field_read config_read_selector; /* struct selector */
+field_read config_read_amounts;  /* struct resource_list */
+field_read config_check_strings; /* a list of them; stores nothing */
 field_read config_read_frameworks;
+field_read config_read_descriptors;
 field_read config_read_label_keys;
 field_read config_read_excluded_prefixes;
 field_read config_read_transformations;
 field_read config_read_fair_strategies;
 field_read config_note_gates; /* stores whether there are any */
 
+/* Descriptors of job kinds. */
+
+field_read config_read_path;    /* struct descriptor_path */
+field_read config_read_formula; /* a pointer to a struct formula */
+bool config_read_descriptor(struct reader *reader, const struct json *value, bool built_in,
+                            struct descriptor *descriptor);
+
 /* Applies a mapping of gates, or NULL, on top of the other fields. path is for messages. */
 bool config_read_gates(struct reader *reader, const char *path, const struct json *values);
 
-/* Their offsets count from a struct config_runners. */
 extern const struct field config_runner_fields[];
 /* The whole Configuration. */
 extern const struct field config_document;

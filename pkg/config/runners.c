@@ -3,6 +3,7 @@
 
 #define KIB ((int64_t)1 << 10)
 #define GIB ((int64_t)1 << 30)
+#define LONGEST_CLUSTER_NAME 255
 #define SAFE "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-"
 
 static bool read_size(struct reader *reader, const struct field *field, const struct json *value,
@@ -47,7 +48,15 @@ static bool read_safe(struct reader *reader, const struct field *field, const st
                        field->note);
 }
 
-#define AT(member) .offset = offsetof(struct config_runners, member)
+static bool read_cluster_name(struct reader *reader, const struct field *field,
+                              const struct json *value, void *target)
+{
+    return config_read_text(reader, field, value, target) &&
+           (value->length <= LONGEST_CLUSTER_NAME ||
+            reader_fail(reader, value, "is longer than %d bytes", LONGEST_CLUSTER_NAME));
+}
+
+#define AT(member) .offset = offsetof(struct config, runners.member)
 
 static const struct field s3[] = {
     {"endpoint", read_endpoint, AT(s3.endpoint)},
@@ -68,7 +77,7 @@ static const struct field output[] = {
 static bool read_output(struct reader *reader, const struct field *field, const struct json *value,
                         void *target)
 {
-    const struct config_runners *runners = target;
+    const struct config_runners *runners = &reader->config->runners;
     if (!config_read_mapping(reader, field, value, target))
         return false;
     bool has_store = !text_is_empty(runners->s3.endpoint);
@@ -79,6 +88,7 @@ static bool read_output(struct reader *reader, const struct field *field, const 
 }
 
 const struct field config_runner_fields[] = {
+    {"clusterName", read_cluster_name, .offset = offsetof(struct config, settings.cluster_name)},
     {"executorImage", config_read_text, AT(executor_image)},
     {"output", read_output, .members = output},
     {0},

@@ -15,8 +15,8 @@ static bool check_string(struct reader *reader, const struct field *field, const
     return reader_expect(reader, value, JSON_STRING);
 }
 
-static bool check_string_list(struct reader *reader, const struct field *field,
-                              const struct json *value, void *target)
+bool config_check_strings(struct reader *reader, const struct field *field,
+                          const struct json *value, void *target)
 {
     return read_list(reader, field, value, check_string, target);
 }
@@ -38,7 +38,7 @@ static bool check_mapping_list(struct reader *reader, const struct field *field,
 static const struct field expression_fields[] = {
     {"key", .read = check_string, .required = true},
     {"operator", .read = check_string, .required = true},
-    {"values", .read = check_string_list},
+    {"values", .read = config_check_strings},
     {0},
 };
 static const struct field selector_fields[] = {
@@ -55,66 +55,6 @@ bool config_read_selector(struct reader *reader, const struct field *field,
         return false;
     return selector_decode(&reader->config->arena, value, target, reader->error) ||
            reader_fail(reader, value, "%s", reader->error->message);
-}
-
-#define BATCH_JOB "batch/job"
-
-static const char *const frameworks[] = {
-    BATCH_JOB,
-    "deployment",
-    "jobset.x-k8s.io/jobset",
-    "kubeflow.org/jaxjob",
-    "kubeflow.org/mpijob",
-    "kubeflow.org/paddlejob",
-    "kubeflow.org/pytorchjob",
-    "kubeflow.org/tfjob",
-    "kubeflow.org/xgboostjob",
-    "leaderworkerset.x-k8s.io/leaderworkerset",
-    "pod",
-    "ray.io/raycluster",
-    "ray.io/rayjob",
-    "ray.io/rayservice",
-    "sparkoperator.k8s.io/sparkapplication",
-    "statefulset",
-    "trainer.kubeflow.org/trainjob",
-    "workload.codeflare.dev/appwrapper",
-};
-
-static bool read_framework(struct reader *reader, const struct field *field,
-                           const struct json *value, void *target)
-{
-    bool *listed = target;
-    if (!check_string(reader, field, value, NULL))
-        return false;
-    struct spelling spelling = {.word = value->text};
-    for (size_t i = 0; i < ARRAY_LENGTH(frameworks); i++) {
-        spelling_offer(&spelling, frameworks[i]);
-        if (strcmp(frameworks[i], value->text) != 0)
-            continue;
-        if (listed[i])
-            return reader_fail(reader, value, "%s is listed twice", value->text);
-        listed[i] = true;
-        if (strcmp(value->text, BATCH_JOB) != 0) {
-            reader_warn(reader, value, "%s has no effect: Sluice does not queue this kind",
-                        value->text);
-        }
-        return true;
-    }
-    const char *noun = arena_format(&reader->config->arena, "framework \"%s\"", value->text);
-    return reader_fail_unknown(reader, value, noun, &spelling);
-}
-
-bool config_read_frameworks(struct reader *reader, const struct field *field,
-                            const struct json *value, void *target)
-{
-    struct settings *settings = target;
-    bool listed[ARRAY_LENGTH(frameworks)] = {0};
-    if (!read_list(reader, field, value, read_framework, listed))
-        return false;
-    settings->batch_jobs = value->length == 0 || listed[0];
-    if (!settings->batch_jobs)
-        reader_warn(reader, value, BATCH_JOB " is not listed, so Jobs are not queued");
-    return true;
 }
 
 static bool check_word(struct reader *reader, const struct field *field, const struct json *value,
@@ -163,7 +103,7 @@ static bool check_output(struct reader *reader, const struct field *field, const
     return amount >= 0 || reader_fail(reader, value, "%s is negative", value->text);
 }
 
-static bool read_outputs(struct reader *reader, const struct field *field, const struct json *value,
+bool config_read_amounts(struct reader *reader, const struct field *field, const struct json *value,
                          void *target)
 {
     if (!reader_expect(reader, value, JSON_OBJECT) ||
@@ -180,7 +120,7 @@ static const struct field transformation_fields[] = {
     {"strategy", config_read_either, IN_TRANSFORMATION(replace),
      .choices = (const char *const[]){"Retain", "Replace", NULL}},
     {"multiplyBy", config_read_text, IN_TRANSFORMATION(multiply_by)},
-    {"outputs", read_outputs, IN_TRANSFORMATION(outputs)},
+    {"outputs", config_read_amounts, IN_TRANSFORMATION(outputs)},
     {0},
 };
 

@@ -119,7 +119,7 @@ bool config_read_constant(struct reader *reader, const struct field *field,
     return config_read_either(reader, field, value, &unused);
 }
 
-static bool is_dns_name(const char *text, bool dotted)
+bool config_is_dns_name(const char *text, bool dotted)
 {
     for (const char *part = text;; part++) {
         size_t length = strspn(part, "abcdefghijklmnopqrstuvwxyz0123456789-");
@@ -137,7 +137,7 @@ static bool read_dns_name(struct reader *reader, const struct json *value, bool 
     unsigned longest = dotted ? LONGEST_SUBDOMAIN : LONGEST_LABEL;
     if (!config_read_text(reader, NULL, value, target))
         return false;
-    if (value->length == 0 || (value->length <= longest && is_dns_name(value->text, dotted)))
+    if (value->length == 0 || (value->length <= longest && config_is_dns_name(value->text, dotted)))
         return true;
     return reader_fail(reader, value,
                        "\"%s\" is not a valid name: use at most %u lower-case letters, digits%s "

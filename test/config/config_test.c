@@ -57,6 +57,7 @@ START_TEST(the_defaults_are_kueues)
     ck_assert(config->election.enabled && config->certificates.self_managed);
     ck_assert_str_eq(config->election.lease_name, "c1f6bfd2.kueue.x-k8s.io");
     ck_assert_str_eq(config->election.lease_namespace, "pod-space");
+    ck_assert_str_eq(settings->namespace, "pod-space");
     ck_assert(config->client.qps == 300 && config->client.burst == 500);
     ck_assert_str_eq(buffer_text(&warnings), "");
 }
@@ -145,6 +146,7 @@ START_TEST(the_runners_fields_are_read)
 {
     ck_assert_msg(load(HEADER
                        "runners:\n"
+                       "  clusterName: east\n"
                        "  executorImage: example.com/executor\n"
                        "  output: {directory: /output, maxLogSize: 1Mi,\n"
                        "    s3: {endpoint: 'https://s3.example.com', bucket: b, prefix: ci/}}",
@@ -152,6 +154,7 @@ START_TEST(the_runners_fields_are_read)
                   "%s", error.message);
     const struct config_runners *runners = &config->runners;
     ck_assert_str_eq(runners->executor_image, "example.com/executor");
+    ck_assert_str_eq(config->settings.cluster_name, "east");
     ck_assert_str_eq(runners->directory, "/output");
     ck_assert(text_equal(runners->s3.bucket, "b") && text_equal(runners->s3.prefix, "ci/"));
     ck_assert_str_eq(runners->s3.region, "us-east-1");
@@ -205,8 +208,9 @@ struct message_case {
 static const struct message_case warning_cases[] = {
     {HEADER "controller:\n  groupKindConcurrency: {Pod: 5}",
      .want = "f.yaml: line 4: controller.groupKindConcurrency: has no effect"},
-    {HEADER "integrations:\n  frameworks:\n  - batch/job\n  - pod",
-     .want = "line 6: integrations.frameworks[1]: pod has no effect"},
+    {HEADER
+     "integrations:\n  frameworks:\n  - batch/job\n  - sparkoperator.k8s.io/sparkapplication",
+     .want = "line 6: integrations.frameworks[1]: sparkoperator.k8s.io/sparkapplication has no"},
     {HEADER "integrations: {frameworks: [pod]}", .want = "batch/job is not listed"},
     {HEADER "multiKueue: {origin: a}", .want = "multiKueue.origin: has no effect"},
     {HEADER "metrics: {localQueueMetrics: {localQueueSelector: {matchLabels: {a: b}}}}",
