@@ -12,18 +12,6 @@ struct view {
     struct sites sites;
 };
 
-static bool check_refusals(const struct descriptor *descriptor, struct scope job,
-                           struct error *error)
-{
-    for (size_t i = 0; i < descriptor->refusal_count; i++) {
-        const struct refusal_rule *rule = &descriptor->refusals[i];
-        const struct formula is_set = {.type = FORMULA_PATH, .path = rule->field};
-        if (formula_holds(rule->when != NULL ? rule->when : &is_set, job))
-            return error_set(error, "%s: %s", rule->field.text, rule->because);
-    }
-    return true;
-}
-
 static bool view_open(struct view *view, const struct kind *kind, const struct lookup *lookup,
                       struct scope job, struct error *error)
 {
@@ -67,7 +55,7 @@ static bool list_pod_sets(const struct kind *kind, const struct lookup *lookup, 
         return true;
     }
     struct view view;
-    if (!check_refusals(descriptor, job, error) || !view_open(&view, kind, lookup, job, error))
+    if (!view_open(&view, kind, lookup, job, error))
         return false;
     for (size_t i = 0; i < view.sites.count; i++) {
         const struct site *site = &view.sites.items[i];
@@ -130,6 +118,18 @@ static void set_suspended(const struct kind *kind, struct json *document, bool s
                   suspended);
 }
 
+/* The pod sets of a refused job can still be listed, and so restored. */
+static void decode_refusals(const struct descriptor *descriptor, struct job_object *job,
+                            struct scope scope)
+{
+    for (size_t i = 0; i < descriptor->refusal_count; i++) {
+        const struct refusal_rule *rule = &descriptor->refusals[i];
+        const struct formula is_set = {.type = FORMULA_PATH, .path = rule->field};
+        if (formula_holds(rule->when != NULL ? rule->when : &is_set, scope))
+            problem_invalid(&job->meta, "%s: %s", rule->field.text, rule->because);
+    }
+}
+
 static void decode_outcome(const struct descriptor *descriptor, struct job_object *job,
                            struct scope scope)
 {
@@ -160,6 +160,8 @@ static void decode_state(const struct settings *settings, struct job_object *job
     job->live_pods = job->outcome == JOB_UNFINISHED && formula_holds(descriptor->active, scope);
     job->pods_ready = descriptor->ready == NULL || formula_holds(descriptor->ready, scope);
     job->exempt = formula_holds(descriptor->exempt, scope);
+    if (!job->exempt)
+        decode_refusals(descriptor, job, scope);
     const char *priority_class = json_text(path_find(&descriptor->priority_class, document));
     if (!text_is_empty(priority_class) &&
         job->wanted.priority_source != PRIORITY_FROM_WORKLOAD_CLASS) {
