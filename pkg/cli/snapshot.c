@@ -62,25 +62,37 @@ static void on_object(void *context, const struct json *object)
     reading->visit(reading->context, reading->kind, object);
 }
 
+/* Started pods only tell when a job has stopped, and CRDs when to look again. */
+static bool is_dispensable(enum kind_id id)
+{
+    return id == KIND_POD || id == KIND_CRD;
+}
+
 bool cli_read_cluster(struct cli *cli, const struct settings *settings, cli_object_handler *visit,
                       void *context)
 {
-    (void)settings;
     for (int id = 0; id < KIND_COUNT; id++) {
         struct reading reading = {visit, context, (enum kind_id)id};
-        const struct kind *kind = kind_get(reading.kind);
+        const struct kind *kind = kind_followed(settings, reading.kind);
+        if (kind == NULL)
+            continue;
         const struct cli_resource resource = {kind->name, kind->api_version, kind->plural,
                                               kind->namespaced, NULL};
         struct reply reply =
             cli_list(cli, &(struct cli_listing){.path = cli_path(cli, &resource, NULL, NULL),
                                                 .label_selector = kind->label_selector,
                                                 .field_selector = kind->field_selector,
+                                                .metadata_only = kind->metadata_only,
                                                 .item = on_object,
                                                 .context = &reading});
-        if (!kube_succeeded(&reply)) {
+        if (kube_succeeded(&reply) || (reply.status == 404 && kind->optional) ||
+            (reply.status == 403 && is_dispensable(reading.kind)))
+            continue;
+        if (reply.status != 403 || !kind->optional) {
             cli_fail_reply(cli, &reply, "cannot list %s", kind->plural);
             return false;
         }
+        log_warning(&cli->logger, "you may not list %s, so they are left out", kind->plural);
     }
     return true;
 }
@@ -94,13 +106,15 @@ struct manager *cli_load_core(struct cli *cli, const struct settings *settings)
 {
     struct manager *manager = manager_new(settings, NULL);
     for (int id = 0; id < KIND_COUNT; id++)
-        manager_list_begin(manager, (enum kind_id)id);
+        if (kind_followed(settings, (enum kind_id)id) != NULL)
+            manager_list_begin(manager, (enum kind_id)id);
     if (!cli_read_cluster(cli, settings, take_in, manager)) {
         manager_free(manager);
         return NULL;
     }
     for (int id = 0; id < KIND_COUNT; id++)
-        manager_list_end(manager, (enum kind_id)id, 0);
+        if (kind_followed(settings, (enum kind_id)id) != NULL)
+            manager_list_end(manager, (enum kind_id)id, 0);
     int64_t now = system_now();
     while (manager_run(manager, now) <= now) {
     }
