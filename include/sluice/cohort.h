@@ -88,6 +88,9 @@ void ledger_wake(struct ledger *ledger, struct cohort_node *node);
 
 void ledger_begin_era(struct ledger *ledger, struct cohort_node *node);
 
+/* For trying a change out: follows an edit of declared cells, and wakes nothing. */
+void cohort_recount(struct cohort_node *root);
+
 struct cohort_node *cohort_root(struct cohort_node *node);
 /* Walks a tree, parents first: start with the top as node. Returns NULL at the end. */
 struct cohort_node *cohort_next(const struct cohort_node *top, const struct cohort_node *node);
@@ -111,6 +114,8 @@ bool charges_fit(const struct charges *charges, unsigned layers);
 quantity cell_usage(const struct cell *cell, enum layer layer);
 /* What more the node could use, in whichever of the layers has least. Never negative. */
 quantity cell_available(const struct cell *cell, unsigned layers);
+/* The cell, from this one up, whose borrowing limit sets that; or else the root's. */
+const struct cell *cell_bound(const struct cell *cell);
 /* What it could use if nothing ran anywhere. */
 quantity cell_capacity(const struct cell *cell);
 /* Whether the node would use more than its subtree's quota, as planned and with extra. */

@@ -76,6 +76,9 @@ void queue_park(struct queue_item *head, const char *reason, const char *message
 void queue_block(struct queue_item *head, const char *reason, const char *message);
 void queue_unblock(struct queue *queue);
 void queue_unpark(struct queue *queue);
+/* Both add to items, and sort it in the order of the line. */
+void queue_class_list(const struct queue_class *class, struct vector *items);
+void queue_list(const struct queue *queue, struct vector *items);
 size_t queue_active_count(const struct queue *queue);
 /* It must be empty. */
 void queue_release(struct queue *queue);

@@ -287,7 +287,7 @@ static double lendable_to_children(const struct cohort_node *node, const struct 
     return quantity_to_double(total);
 }
 
-static void rebuild(struct cohort_node *root)
+void cohort_recount(struct cohort_node *root)
 {
     add_up(root);
     for (struct cohort_node *node = root; node != NULL; node = cohort_next(root, node)) {
@@ -300,6 +300,13 @@ static void rebuild(struct cohort_node *root)
                                      : lendable_to_children(node, root, cell->resource);
             previous = cell;
         }
+    }
+}
+
+static void rebuild(struct cohort_node *root)
+{
+    cohort_recount(root);
+    for (struct cohort_node *node = root; node != NULL; node = cohort_next(root, node)) {
         list_remove(&node->stale);
         list_remove(&node->woken);
     }

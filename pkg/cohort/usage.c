@@ -85,17 +85,21 @@ quantity cell_usage(const struct cell *cell, enum layer layer)
  * Each borrowing limit on the way up is a bound, and so is the root's quota. What the nodes below
  * a bound still keep for themselves comes on top of it. usage is an index, or LAYER_COUNT for none.
  */
-static quantity room(const struct cell *cell, size_t usage)
+static quantity room(const struct cell *cell, size_t usage, const struct cell **bound)
 {
     quantity least = QUANTITY_HUGE;
     quantity unspent = 0;
     for (;; cell = cell->parent) {
         quantity used = usage == LAYER_COUNT ? 0 : cell->usage[usage];
         quantity own = unspent + cell->subtree - used;
-        if (cell->parent == NULL)
+        if (cell->parent == NULL) {
+            *bound = least < own ? *bound : cell;
             return MAX_OF(MIN_OF(least, own), 0);
-        if (cell->borrowing_limit != QUOTA_UNLIMITED)
-            least = MIN_OF(least, own + cell->borrowing_limit);
+        }
+        if (cell->borrowing_limit != QUOTA_UNLIMITED && own + cell->borrowing_limit < least) {
+            least = own + cell->borrowing_limit;
+            *bound = cell;
+        }
         unspent += MAX_OF(cell->kept - used, 0);
     }
 }
@@ -103,16 +107,27 @@ static quantity room(const struct cell *cell, size_t usage)
 quantity cell_available(const struct cell *cell, unsigned layers)
 {
     quantity least = QUANTITY_HUGE;
+    const struct cell *bound = cell;
     for (size_t layer = 0; layer < LAYER_COUNT; layer++) {
-        quantity left = (layers >> layer) & 1U ? room(cell, layer) : least;
+        quantity left = (layers >> layer) & 1U ? room(cell, layer, &bound) : least;
         least = MIN_OF(least, left);
     }
     return least;
 }
 
+const struct cell *cell_bound(const struct cell *cell)
+{
+    quantity least = cell_available(cell, LAYER_ALL);
+    const struct cell *bound = cell;
+    for (size_t layer = 0; layer < LAYER_COUNT && room(cell, layer, &bound) > least; layer++) {
+    }
+    return bound;
+}
+
 quantity cell_capacity(const struct cell *cell)
 {
-    return room(cell, LAYER_COUNT);
+    const struct cell *bound = cell;
+    return room(cell, LAYER_COUNT, &bound);
 }
 
 bool cell_borrows(const struct cell *cell, quantity extra)

@@ -185,6 +185,30 @@ void queue_unpark(struct queue *queue)
         activate(class);
 }
 
+static int compare_items(const void *a, const void *b)
+{
+    return a == b ? 0 : queue_item_before(a, b) ? -1 : 1;
+}
+
+static void collect(const struct queue_class *class, struct vector *items)
+{
+    VECTOR_FOR_EACH (struct heap_node, node, &class->items.nodes)
+        vector_push(items, CONTAINER_OF(node, struct queue_item, node));
+}
+
+void queue_class_list(const struct queue_class *class, struct vector *items)
+{
+    collect(class, items);
+    vector_sort(items, compare_items);
+}
+
+void queue_list(const struct queue *queue, struct vector *items)
+{
+    MAP_FOR_EACH (const struct queue_class, class, &queue->classes)
+        collect(class, items);
+    vector_sort(items, compare_items);
+}
+
 size_t queue_active_count(const struct queue *queue)
 {
     size_t count = 0;

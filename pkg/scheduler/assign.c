@@ -32,21 +32,29 @@ static void refuse(struct choosing *choosing, struct refusal refusal)
     plan->last_refusal = copy;
 }
 
-static bool suits(struct choosing *choosing, size_t group_index, const struct flavor_object *flavor)
+bool flavor_repels(const struct flavor_object *flavor, const struct pod_shape *shape,
+                   struct refusal *refusal)
 {
-    const struct pod_shape *shape = choosing->set->shape;
-    const char *name = flavor->meta.name;
+    *refusal = (struct refusal){.type = REFUSAL_AFFINITY, .flavor = flavor->meta.name};
     for (size_t i = 0; i < flavor->taint_count; i++) {
         const struct taint *taint = &flavor->taints[i];
         if (taint_repels(taint) && !tolerations_cover(&shape->tolerations, taint) &&
             !tolerations_cover(&flavor->tolerations, taint)) {
-            refuse(choosing,
-                   (struct refusal){.type = REFUSAL_TAINT, .flavor = name, .taint = taint});
-            return false;
+            refusal->type = REFUSAL_TAINT;
+            refusal->taint = taint;
+            return true;
         }
     }
-    if (!node_rules_allow(&shape->nodes, &flavor->nodes)) {
-        refuse(choosing, (struct refusal){.type = REFUSAL_AFFINITY, .flavor = name});
+    return !node_rules_allow(&shape->nodes, &flavor->nodes);
+}
+
+static bool suits(struct choosing *choosing, size_t group_index, const struct flavor_object *flavor)
+{
+    const struct pod_shape *shape = choosing->set->shape;
+    const char *name = flavor->meta.name;
+    struct refusal repulsion;
+    if (flavor_repels(flavor, shape, &repulsion)) {
+        refuse(choosing, repulsion);
         return false;
     }
     struct node_rules rules = shape->nodes;
@@ -78,8 +86,7 @@ static bool counts_on_stopping_work(const struct bid *bid)
     return !bid->now_or_never && (bid->is_claimant || queue_can_preempt(bid->queue));
 }
 
-/* Whether taking the amount from others is at all in order, whoever they are. */
-static bool is_entitled(const struct bid *bid, const struct cell *cell, quantity amount)
+bool is_entitled(const struct bid *bid, const struct cell *cell, quantity amount)
 {
     const struct preemption_rules *rules = &bid->queue->object->preemption;
     const struct cell *lender = cell_lender(cell, amount);
@@ -255,8 +262,8 @@ static bool choose_flavors(struct choosing *choosing)
     return possible;
 }
 
-static struct resource_list total_request(const struct bid *bid, const struct demand_set *set,
-                                          int32_t count)
+struct resource_list total_request(const struct bid *bid, const struct demand_set *set,
+                                   int32_t count)
 {
     struct resource_list total = {0};
     for (size_t i = 0; i < set->request.count; i++)

@@ -5,8 +5,8 @@
 #define SLICE_HEADS 1024
 
 /* While admissions wait for pods to be ready, every queue competes with every other. */
-static void gather_scope(const struct scheduler *scheduler, struct cohort_node *root,
-                         struct vector *scope)
+void cycle_gather_scope(const struct scheduler *scheduler, struct cohort_node *root,
+                        struct vector *scope)
 {
     const struct pods_ready_settings *pods_ready = &scheduler->core->settings->pods_ready;
     if (pods_ready->enabled && pods_ready->block_admission) {
@@ -27,14 +27,19 @@ static int compare_claims(const void *a, const void *b)
     return a == b ? 0 : queue_item_before(first, second) ? -1 : 1;
 }
 
+void cycle_gather_claims(const struct vector *scope, struct vector *claims)
+{
+    VECTOR_FOR_EACH (struct cluster_queue, queue, scope) {
+        LIST_FOR_EACH (struct claim, claim, &queue->claimants, member.link)
+            vector_push(claims, claim);
+    }
+    vector_sort(claims, compare_claims);
+}
+
 static bool review_claims(struct scheduler *scheduler, const struct vector *scope)
 {
     struct vector claims = {0};
-    VECTOR_FOR_EACH (struct cluster_queue, queue, scope) {
-        LIST_FOR_EACH (struct claim, claim, &queue->claimants, member.link)
-            vector_push(&claims, claim);
-    }
-    vector_sort(&claims, compare_claims);
+    cycle_gather_claims(scope, &claims);
     bool all_stand = true;
     VECTOR_FOR_EACH (struct claim, claim, &claims)
         all_stand = all_stand && round_review_claim(scheduler, claim);
@@ -77,7 +82,7 @@ static bool play_rounds(struct scheduler *scheduler, struct cohort_node *root,
 static void run_cycle(struct scheduler *scheduler, struct cohort_node *root, bool woken)
 {
     struct vector scope = {0};
-    gather_scope(scheduler, root, &scope);
+    cycle_gather_scope(scheduler, root, &scope);
     VECTOR_FOR_EACH (struct cluster_queue, queue, &scope) {
         list_remove(&queue->contending);
         if (woken)

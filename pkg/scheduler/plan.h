@@ -2,6 +2,7 @@
 #ifndef SLUICE_SCHEDULER_PLAN_H
 #define SLUICE_SCHEDULER_PLAN_H
 #include "sluice/scheduler.h"
+#include "sluice/scheduler/forecast.h"
 
 /* What is asked for, and on what terms. */
 struct bid {
@@ -87,14 +88,24 @@ struct plan plan_bid(const struct bid *bid);
 
 /* assign.c: chooses flavors for these counts of pods, one for each set. */
 struct plan plan_counts(const struct bid *bid, const int32_t *counts);
+struct resource_list total_request(const struct bid *bid, const struct demand_set *set,
+                                   int32_t count);
+/* Whether the flavor's nodes repel such pods, and why. */
+bool flavor_repels(const struct flavor_object *flavor, const struct pod_shape *shape,
+                   struct refusal *refusal);
+/* Whether taking the amount from others is at all in order, whoever they are. */
+bool is_entitled(const struct bid *bid, const struct cell *cell, quantity amount);
 /* starvation.c: the plan that is left if the bid may not overtake a starving Workload. */
 struct plan plan_behind_starving(const struct bid *bid, struct plan plan);
 /* refusal.c */
+void refusal_describe(const struct refusal *refusal, struct buffer *out);
 void plan_explain(const struct bid *bid, const struct plan *plan, struct buffer *out);
 
 /* victims.c: a minimal set whose eviction lets charges fit, or none. */
 struct victims victims_find(const struct bid *bid, const struct charges *charges,
                             const struct charges *lacking);
+/* Leaves aside whether its queue borrows. */
+enum immunity victim_immunity(const struct bid *bid, const struct holding *holding);
 void victims_apply(const struct victims *victims, int sign, unsigned layers);
 
 /* A queue's head in one round. */

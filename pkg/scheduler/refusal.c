@@ -33,7 +33,7 @@ static void blame_frozen(const struct bid *bid, const struct refusal *refusal,
         blamed->count = before;
 }
 
-static void describe(const struct refusal *refusal, struct buffer *out)
+void refusal_describe(const struct refusal *refusal, struct buffer *out)
 {
     const struct taint *taint = refusal->taint;
     switch (refusal->type) {
@@ -82,7 +82,7 @@ void plan_explain(const struct bid *bid, const struct plan *plan, struct buffer 
         else
             buffer_add(out, ", ");
         set = refusal->set;
-        describe(refusal, out);
+        refusal_describe(refusal, out);
         if (refusal->cell != NULL && plan->held_for == NULL)
             blame_frozen(bid, refusal, &blamed);
     }

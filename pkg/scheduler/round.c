@@ -79,6 +79,10 @@ static struct plan plan_for(struct workload *workload, struct bid *bid)
 static void carry_out(struct scheduler *scheduler, struct workload *workload,
                       struct cluster_queue *queue, const struct plan *plan)
 {
+    if (scheduler->rehearsal != NULL) {
+        rehearsal_grant(scheduler->rehearsal, workload, plan);
+        return;
+    }
     queue->decided_in_cycle = true;
     scheduler->last_chosen = workload;
     log_debug(scheduler->core->logger,
@@ -95,7 +99,7 @@ static void carry_out(struct scheduler *scheduler, struct workload *workload,
                          plan->victims.items[i].reason);
 }
 
-static bool claims_own_quota(const struct claim *claim)
+bool claims_own_quota(const struct claim *claim)
 {
     for (size_t i = 0; i < claim->charges.count; i++) {
         if (cell_borrows(claim->charges.items[i].cell, 0))
@@ -104,19 +108,17 @@ static bool claims_own_quota(const struct claim *claim)
     return claim->charges.count > 0 && claim->queue->object->preemption.reclaim == PREEMPT_ANY;
 }
 
-bool round_review_claim(struct scheduler *scheduler, struct claim *claim)
+struct plan round_plan_claim(struct scheduler *scheduler, struct workload *workload,
+                             struct cluster_queue *queue, bool own_quota_only)
 {
-    struct workload *workload = claim->workload;
     struct demand demand = workload_demand(workload);
-    struct bid bid = {scheduler->core, &scheduler->arena, claim->queue,
-                      &demand,         &workload->place,  .is_claimant = true};
-    /* It must not use its turn ahead of everyone to borrow what is kept for others. */
-    bid.own_quota_only = claims_own_quota(claim);
-    struct charges before = {0};
-    for (size_t i = 0; i < claim->charges.count; i++)
-        charges_add(&scheduler->arena, &before, claim->charges.items[i].cell,
-                    claim->charges.items[i].amount);
-    workload_claim(workload, claim->queue, &(struct charges){0});
+    struct bid bid = {scheduler->core,
+                      &scheduler->arena,
+                      queue,
+                      &demand,
+                      &workload->place,
+                      .is_claimant = true,
+                      .own_quota_only = own_quota_only};
     struct plan plan = plan_bid(&bid);
     /*
      * Behind a victim that does not stop it keeps its place, but leaves no other quota idle. Only
@@ -130,6 +132,19 @@ bool round_review_claim(struct scheduler *scheduler, struct claim *claim)
         bid.own_quota_only = false;
         plan = plan_for(workload, &bid);
     }
+    return plan;
+}
+
+bool round_review_claim(struct scheduler *scheduler, struct claim *claim)
+{
+    struct workload *workload = claim->workload;
+    bool own_quota_only = claims_own_quota(claim);
+    struct charges before = {0};
+    for (size_t i = 0; i < claim->charges.count; i++)
+        charges_add(&scheduler->arena, &before, claim->charges.items[i].cell,
+                    claim->charges.items[i].amount);
+    workload_claim(workload, claim->queue, &(struct charges){0});
+    struct plan plan = round_plan_claim(scheduler, workload, claim->queue, own_quota_only);
     /* Claims that were reviewed before this one saw what it kept then. */
     claim->queue->decided_in_cycle |= !charges_equal(&before, &plan.charges);
     if (plan.outcome <= OUTCOME_SHORT)
@@ -146,6 +161,8 @@ bool round_review_claim(struct scheduler *scheduler, struct claim *claim)
 static void turn_away(struct round *round, const struct contender *contender, const char *reason,
                       const char *message)
 {
+    if (round->scheduler->rehearsal != NULL)
+        rehearsal_deny(workload_at(contender->head), &contender->plan);
     if (contender->bid.queue->object->strict_fifo) {
         queue_block(contender->head, reason, message);
     } else {
@@ -158,7 +175,8 @@ static void refuse(struct round *round, const struct contender *contender)
 {
     struct buffer *text = &round->scheduler->text;
     buffer_clear(text);
-    plan_explain(&contender->bid, &contender->plan, text);
+    if (round->scheduler->rehearsal == NULL)
+        plan_explain(&contender->bid, &contender->plan, text);
     turn_away(round, contender, "Pending", buffer_text(text));
 }
 

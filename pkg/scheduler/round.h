@@ -11,6 +11,7 @@ struct scheduler {
     struct buffer text;
     size_t heads_tried;
     const struct workload *last_chosen; /* for the audit */
+    struct rehearsal *rehearsal; /* if set, it hears of decisions in place of the Workloads */
 };
 
 enum round_result {
@@ -24,6 +25,22 @@ enum round_result {
  * a head that is in the way of kept quota tries its other flavors, and is refused if none fits.
  */
 enum round_result round_play(struct scheduler *scheduler, struct vector *queues, bool last_resort);
+/* The preemptor's plan as things stand. Its claim's own charges must be out of the ledger. */
+struct plan round_plan_claim(struct scheduler *scheduler, struct workload *workload,
+                             struct cluster_queue *queue, bool own_quota_only);
+/* Whether it must not use its turn ahead of everyone to borrow what is kept for others. */
+bool claims_own_quota(const struct claim *claim);
 /* Admits the preemptor if its victims have stopped. Returns false if it must go back in line. */
 bool round_review_claim(struct scheduler *scheduler, struct claim *claim);
+
+/* cycle.c: appends the queues that compete with those below root. */
+void cycle_gather_scope(const struct scheduler *scheduler, struct cohort_node *root,
+                        struct vector *scope);
+/* Appends their claims, in the order in which they are reviewed. */
+void cycle_gather_claims(const struct vector *scope, struct vector *claims);
+
+/* rehearsal.c. Each workload is a stand-in. */
+void rehearsal_grant(struct rehearsal *rehearsal, struct workload *workload,
+                     const struct plan *plan);
+void rehearsal_deny(struct workload *workload, const struct plan *plan);
 #endif

@@ -28,26 +28,46 @@ static bool holds_any(const struct holding *holding, const struct charges *lacki
     return false;
 }
 
+static enum preemption_policy policy_towards(const struct bid *bid,
+                                             const struct cluster_queue *queue)
+{
+    const struct preemption_rules *rules = &bid->queue->object->preemption;
+    return queue == bid->queue ? rules->within_queue : rules->reclaim;
+}
+
+enum immunity victim_immunity(const struct bid *bid, const struct holding *holding)
+{
+    enum preemption_policy policy = policy_towards(bid, holding->queue);
+    const struct seniority *seniority = &holding->seniority;
+    if (holding->layers != LAYER_ALL)
+        return IMMUNITY_STOPPING;
+    if (policy == PREEMPT_NEVER)
+        return IMMUNITY_POLICY;
+    bool older_peer = policy == PREEMPT_LOWER_OR_NEWER_EQUAL &&
+                      seniority->priority == bid->place->priority &&
+                      seniority->since <= bid->place->since;
+    if (older_peer || seniority->priority > reach_of(policy, bid->place))
+        return IMMUNITY_PRIORITY;
+    return holding->protected_until > bid->core->agenda.now ? IMMUNITY_PROTECTED : IMMUNITY_NONE;
+}
+
 struct candidate *search_next(struct search *search, struct cursor *cursor)
 {
     const struct bid *bid = search->bid;
     const struct vector *ranking = &cursor->queue->ranking;
     bool own = cursor->queue == bid->queue;
-    enum preemption_policy policy =
-        own ? bid->queue->object->preemption.within_queue : bid->queue->object->preemption.reclaim;
+    int64_t reach = reach_of(policy_towards(bid, cursor->queue), bid->place);
     if (own && bid->spares_own_queue)
         return NULL;
     while (cursor->read < ranking->count) {
         struct holding *holding = ranking->items[ranking->count - ++cursor->read];
-        const struct seniority *seniority = &holding->seniority;
-        if (seniority->priority > reach_of(policy, bid->place))
+        if (holding->seniority.priority > reach)
             break;
-        bool older_peer = policy == PREEMPT_LOWER_OR_NEWER_EQUAL &&
-                          seniority->priority == bid->place->priority &&
-                          seniority->since <= bid->place->since;
-        if (older_peer || holding->layers != LAYER_ALL || !holds_any(holding, search->lacking))
+        enum immunity immunity = victim_immunity(bid, holding);
+        if ((immunity != IMMUNITY_NONE && immunity != IMMUNITY_PROTECTED) ||
+            !holds_any(holding, search->lacking))
             continue;
-        if (holding->protected_until > bid->core->agenda.now) {
+        if (immunity == IMMUNITY_PROTECTED) {
             search->some_protected = true;
             continue;
         }
