@@ -5,6 +5,8 @@
 #include <nettle/sha1.h>
 #include <stdio.h>
 
+#include "sluice/api/queued_pod.h"
+
 #define NO_TOPOLOGY "topology-aware scheduling is not supported"
 
 static const struct {
@@ -173,6 +175,16 @@ static void decode_owners(struct decoder *decoder, struct workload_object *workl
             workload->foreign_owner = decode_text(object, owner, "kind");
     }
     workload->other_owners = json_copy(&object->arena, owners);
+    workload->of_pod_group = text_equal(decode_annotation(json, ANNOTATION_IS_GROUP), "true");
+    int64_t index;
+    if (text_to_int64(decode_annotation(json, ANNOTATION_GROUP_INDEX), &index) && index > 0)
+        workload->group_index = (int32_t)MIN_OF(index, INT32_MAX);
+    if (workload->of_pod_group && decoder->settings->pods) {
+        /* One that has no owner and is not of our making was prebuilt, and stands alone so far. */
+        if (decode_annotation(json, ANNOTATION_SEQUENCE) != NULL)
+            workload->owner_kind = KIND_QUEUED_POD;
+        return;
+    }
     /* Deleting a job with orphaning strips the reference, and leaves only the label. */
     if (owners == NULL && decoder->settings->batch_jobs)
         workload->owner_uid = arena_text(&object->arena, decode_label(json, LABEL_JOB_UID));

@@ -90,6 +90,8 @@ struct workload_object {
     const char *foreign_owner;       /* the kind of an owner that Sluice cannot run, or NULL */
     const struct json *other_owners; /* owner references that control nothing, or NULL */
     uint64_t sequence;               /* 0 unless Sluice made it */
+    bool of_pod_group;
+    int32_t group_index;             /* in a LeaderWorkerSet */
     const char *groups, *release_by; /* its annotations for concurrency groups, or NULL */
     bool gated;                      /* its job may not run without its slots */
 };
