@@ -152,7 +152,7 @@ static enum action next_action(struct job *job, const struct standing *standing)
         let_workload_go(job, action);
     if (!job_tell_document(job) || job->stale)
         read = ACTION_READ_JOB;
-    return action == ACTION_NONE || (job->stale && needs_document(job, action)) ? read : action;
+    return action == ACTION_NONE || job->stale ? read : action;
 }
 
 void job_sync(struct task *task)

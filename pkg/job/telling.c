@@ -132,7 +132,9 @@ static void tell_mismatch(struct job *job)
     bool described = describes(stored, job->object);
     if (described)
         owner->done_pods = job->object->done_pods;
-    if (!described || has_new_terms(stored, job->object))
+    /* A described kind may be given a refused field, such as autoscaling, while it runs. */
+    bool refused = job->object->meta.kind >= KIND_DESCRIBED && job->object->meta.problems != NULL;
+    if (!described || refused || has_new_terms(stored, job->object))
         owner->out_of_sync = "The Job no longer matches its Workload";
     if (!described && job->object->prebuilt != NULL) {
         owner->hold = owner->finish_message =
