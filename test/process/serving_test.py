@@ -15,9 +15,9 @@ class Serving(ManagerTest):
                 "leaderElection": {"leaderElect": True, "resourceName": "c1f6bfd2.kueue.x-k8s.io"},
                 "controller": {"groupKindConcurrency": {"Job.batch": 5, "Pod": 5}},
                 "clientConnection": {"qps": 300, "burst": 500},
-                "integrations": {"frameworks": ["batch/job", "ray.io/rayjob", "pod"]}})
+                "integrations": {"frameworks": ["batch/job", "ray.io/rayjob", "pod", "sparkoperator.k8s.io/sparkapplication"]}})
         self.assert_admits(manager)
-        for name in "TopologyAwareScheduling", "zap-time-encoding", "groupKindConcurrency", "ray.io/rayjob":
+        for name in "TopologyAwareScheduling", "zap-time-encoding", "groupKindConcurrency", "sparkapplication":
             self.assertRegex(manager.log, f"(?i)warn.*{name}")
 
     def test_metrics_need_a_token_that_may_get_them(self):

@@ -19,4 +19,18 @@ clientConnection:
   qps: 300
   burst: 500
 integrations:
-  frameworks: [batch/job]
+  frameworks:
+  - batch/job
+  - pod
+  - deployment
+  - statefulset
+  - leaderworkerset.x-k8s.io/leaderworkerset
+  - jobset.x-k8s.io/jobset
+  - kubeflow.org/mpijob
+  - ray.io/rayjob
+  - ray.io/raycluster
+  - ray.io/rayservice
+  - trainer.kubeflow.org/trainjob
+  - workload.codeflare.dev/appwrapper
+  - tekton.dev/pipelinerun
+  - tekton.dev/taskrun

@@ -91,6 +91,46 @@ rules:
 - apiGroups: [tekton.dev]
   resources: [pipelineruns/finalizers, taskruns/finalizers]
   verbs: [update]
+# The kinds that built-in descriptors serve.
+- apiGroups: [jobset.x-k8s.io]
+  resources: [jobsets]
+  verbs: [get, list, watch, patch, delete]
+- apiGroups: [kubeflow.org]
+  resources: [mpijobs, pytorchjobs, tfjobs, xgboostjobs, paddlejobs, jaxjobs]
+  verbs: [get, list, watch, patch, delete]
+- apiGroups: [ray.io]
+  resources: [rayjobs, rayclusters, rayservices]
+  verbs: [get, list, watch, patch, delete]
+- apiGroups: [trainer.kubeflow.org]
+  resources: [trainjobs]
+  verbs: [get, list, watch, patch, delete]
+- apiGroups: [workload.codeflare.dev]
+  resources: [appwrappers]
+  verbs: [get, list, watch, patch, delete]
+- apiGroups: [jobset.x-k8s.io]
+  resources: [jobsets/finalizers]
+  verbs: [update]
+- apiGroups: [kubeflow.org]
+  resources:
+  - mpijobs/finalizers
+  - pytorchjobs/finalizers
+  - tfjobs/finalizers
+  - xgboostjobs/finalizers
+  - paddlejobs/finalizers
+  - jaxjobs/finalizers
+  verbs: [update]
+- apiGroups: [ray.io]
+  resources: [rayjobs/finalizers, rayclusters/finalizers, rayservices/finalizers]
+  verbs: [update]
+- apiGroups: [trainer.kubeflow.org]
+  resources: [trainjobs/finalizers]
+  verbs: [update]
+- apiGroups: [workload.codeflare.dev]
+  resources: [appwrappers/finalizers]
+  verbs: [update]
+- apiGroups: [trainer.kubeflow.org]
+  resources: [clustertrainingruntimes, trainingruntimes]
+  verbs: [list, watch]
 - apiGroups: [admissionregistration.k8s.io]
   resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
   resourceNames: [sluice-mutating-webhook-configuration, sluice-validating-webhook-configuration]

@@ -162,6 +162,21 @@ rules:
   resources: [jobs]
   verbs: [get, list, watch, create, update, patch, delete]
 - {apiGroups: [batch], resources: [jobs/status], verbs: [get]}
+- apiGroups: [jobset.x-k8s.io]
+  resources: [jobsets]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [kubeflow.org]
+  resources: [mpijobs, pytorchjobs, tfjobs, xgboostjobs, paddlejobs, jaxjobs]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [ray.io]
+  resources: [rayjobs, rayclusters, rayservices]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [trainer.kubeflow.org]
+  resources: [trainjobs]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [workload.codeflare.dev]
+  resources: [appwrappers]
+  verbs: [get, list, watch, create, update, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -174,6 +189,21 @@ rules:
   resources: [jobs]
   verbs: [get, list, watch]
 - {apiGroups: [batch], resources: [jobs/status], verbs: [get]}
+- apiGroups: [jobset.x-k8s.io]
+  resources: [jobsets]
+  verbs: [get, list, watch]
+- apiGroups: [kubeflow.org]
+  resources: [mpijobs, pytorchjobs, tfjobs, xgboostjobs, paddlejobs, jaxjobs]
+  verbs: [get, list, watch]
+- apiGroups: [ray.io]
+  resources: [rayjobs, rayclusters, rayservices]
+  verbs: [get, list, watch]
+- apiGroups: [trainer.kubeflow.org]
+  resources: [trainjobs]
+  verbs: [get, list, watch]
+- apiGroups: [workload.codeflare.dev]
+  resources: [appwrappers]
+  verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
