@@ -82,6 +82,8 @@ size_t writer_backlog(const struct writer *writer);
 struct json *write_patch(struct write *write, const struct object *object);
 struct json *write_create(struct write *write, enum kind_id kind, const char *namespace,
                           const char *name);
+/* After one of those: has the server refuse a field that it does not know, and not drop it. */
+void write_strictly(struct write *write);
 /* changes is a merge patch of the status. */
 struct json *write_status(struct write *write, const struct object *object,
                           const struct json *changes);

@@ -97,6 +97,11 @@ struct json *write_create(struct write *write, enum kind_id kind, const char *na
                     name);
 }
 
+void write_strictly(struct write *write)
+{
+    buffer_add(&write->exchange->request.path, "&fieldValidation=Strict");
+}
+
 void write_delete(struct write *write, const struct object *object)
 {
     begin(write, METHOD_DELETE, object->kind, object->namespace, object->name, NULL);
