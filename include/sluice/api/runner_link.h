@@ -83,8 +83,8 @@ struct runner_link {
 };
 
 enum runner_news_kind {
-    RUNNER_NEWS_SETUP, /* after prepare, and on each change; no pod can be made before it */
-    RUNNER_NEWS_POD_READY,
+    RUNNER_NEWS_SETUP,     /* after prepare, and on each change; no pod can be made before it */
+    RUNNER_NEWS_POD_READY, /* with the job that it last started, if any, and that job's times */
     RUNNER_NEWS_POD_UNREACHABLE, /* it was ready, or it has been tried for some seconds */
     RUNNER_NEWS_STARTED,
     RUNNER_NEWS_ENDED,
