@@ -12,6 +12,8 @@ enum occurrence_type {
     OCCURRENCE_RELEASED,  /* after an eviction; reason; stage_wait: since the eviction */
     OCCURRENCE_PREEMPTED, /* reason; cluster_queue is the preemptor's */
     OCCURRENCE_FINISHED,
+    OCCURRENCE_SLOTS_GRANTED, /* policy; wait: for the slots */
+    OCCURRENCE_CANCELLED,     /* policy, reason */
     OCCURRENCE_CLUSTER_QUEUE_DELETED,
     OCCURRENCE_LOCAL_QUEUE_DELETED,
 };
@@ -21,6 +23,7 @@ struct occurrence {
     enum occurrence_type type;
     const char *cluster_queue, *namespace, *local_queue, *priority_class;
     const char *reason, *cause;
+    const char *policy; /* as in a concurrency_report, with namespace */
     bool first; /* the Workload's first eviction for this reason and cause */
     int64_t wait, stage_wait;
 };
@@ -75,11 +78,19 @@ struct cohort_report {
     double weighted_share;
 };
 
+/* The jobs in the groups of one policy. */
+struct concurrency_report {
+    const char *namespace; /* "" for a ClusterConcurrencyPolicy */
+    const char *policy;    /* "" for the annotations of a namespace */
+    size_t active, queued, stuck;
+};
+
 /* Each report is valid only during its call. A NULL function is skipped. */
 struct report_visitor {
     void (*cluster_queue)(void *context, const struct cluster_queue_report *report);
     void (*local_queue)(void *context, const struct local_queue_report *report);
     void (*cohort)(void *context, const struct cohort_report *report);
+    void (*concurrency)(void *context, const struct concurrency_report *report);
     void *context;
 };
 #endif
