@@ -2,6 +2,7 @@
 #ifndef SLUICE_WORKLOAD_H
 #define SLUICE_WORKLOAD_H
 #include "sluice/clusterqueue.h"
+#include "sluice/concurrency.h"
 
 /* Reasons of the Preempted condition. */
 #define PREEMPTED_IN_QUEUE "InClusterQueue"
@@ -99,6 +100,7 @@ struct workload {
     struct queue_item place;
     struct holding *holding;
     struct claim *claim;
+    struct entrant *entrant; /* NULL unless it is in concurrency groups */
 
     struct workloads *all;
     struct local_queue *local_queue;
@@ -109,13 +111,15 @@ struct workload {
     uint64_t preemption_era;
     uint8_t preemptions; /* how often it has preempted others in that era of its tree */
     uint8_t counted_as;
-    bool claim_is_ours; /* until then it follows the stored condition */
-    bool follows_class; /* its priority class has a new value */
+    bool claim_is_ours;          /* until then it follows the stored condition */
+    bool follows_class;          /* its priority class has a new value */
+    bool slots_sent, start_sent; /* by the write under way */
 };
 
 struct workloads {
     struct core *core;
     struct cluster_queues *queues;
+    struct concurrency *groups;
     struct map by_key;
     struct list assumed, leaving; /* of struct holding */
     struct list claims;

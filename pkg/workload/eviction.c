@@ -33,6 +33,11 @@ static bool evict(struct view *view, const char *reason, const char *cause, cons
     return true;
 }
 
+void eviction_for_group(struct view *view, const char *reason, const char *message)
+{
+    evict(view, reason, "ConcurrencyGroup", message);
+}
+
 void eviction_for_deactivation(struct view *view)
 {
     const struct condition *target = status_true(view, CONDITION_DEACTIVATION_TARGET);

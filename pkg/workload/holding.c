@@ -175,7 +175,7 @@ static int64_t protection_end(const struct holding *holding, int64_t start)
                : time_add(start + SECOND, object->min_run_time);
 }
 
-static int64_t time_to_stop(const struct workload_spec *spec)
+int64_t time_to_stop(const struct workload_spec *spec)
 {
     int32_t grace = 0;
     for (size_t i = 0; i < spec->pod_set_count; i++)
@@ -192,8 +192,10 @@ static unsigned layers_for(struct view *view)
             ? conditions_true(&view->workload->stored->status.conditions, CONDITION_EVICTED)
             : NULL;
     /* A job that has ended and stopped is one write from freeing its quota for whoever is next. */
-    bool ending = owner != NULL && owner->finish_reason != NULL &&
-                  (!owner->stopped || holding->layers != LAYER_ALL);
+    bool ending =
+        owner != NULL &&
+        (owner->finish_reason != NULL || status_true(view, CONDITION_CANCELLED) != NULL) &&
+        (!owner->stopped || holding->layers != LAYER_ALL);
     if (evicted == NULL && !ending && holding->preemptor == NULL &&
         (!view->reserving || status_true(view, CONDITION_EVICTED) == NULL)) {
         list_remove(&holding->leaving_link);
@@ -220,7 +222,7 @@ void holding_classify(struct view *view)
     bool foreign = workload->stored != NULL && workload->stored->foreign_owner != NULL;
     bool beyond_reach = foreign ||
                         (workload->owner != NULL && workload->owner->finish_reason != NULL) ||
-                        view->meta->deleting;
+                        status_true(view, CONDITION_CANCELLED) != NULL || view->meta->deleting;
     int64_t protected_until =
         beyond_reach ? TIME_NEVER
                      : protection_end(holding, admitted != NULL ? admitted->changed_at

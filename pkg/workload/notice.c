@@ -153,4 +153,5 @@ void notice_change(struct workload *workload, const struct workload_object *old,
                      arena_format(&change.core->scratch, "Deactivated due to %s", target->message));
     notice_eviction(&change);
     notice_release(&change);
+    slots_notice(workload, old, new);
 }

@@ -117,7 +117,7 @@ static void drop_answers(struct view *view)
         checks_reset(view);
 }
 
-static void release(struct view *view, const char *reason, const char *message)
+void status_release(struct view *view, const char *reason, const char *message)
 {
     drop_answers(view);
     struct workload_status *status = &view->status;
@@ -130,8 +130,9 @@ static void release(struct view *view, const char *reason, const char *message)
         await_pods(view);
     }
     if (evicted != NULL) {
-        bool at_once =
-            text_equal(evicted->reason, "Preempted") || text_equal(evicted->reason, "OutOfSync");
+        bool at_once = text_equal(evicted->reason, "Preempted") ||
+                       text_equal(evicted->reason, "OutOfSync") ||
+                       text_equal(evicted->reason, REASON_SLOTS_RELEASED);
         conditions_remove(&view->core->scratch, &status->conditions, CONDITION_REQUEUED);
         status_set(view, CONDITION_REQUEUED, at_once, evicted->reason, evicted->message);
         /* Reactivating it grants the whole time again. */
@@ -162,7 +163,7 @@ static void advance_reserving(struct view *view)
     if (evicted != NULL) {
         /* A Workload without a job has no pods to wait for. */
         if (workload->owner == NULL || workload->owner->stopped)
-            release(view, "Pending", evicted->message);
+            status_release(view, "Pending", evicted->message);
         return;
     }
     show_reserved(view);
@@ -172,7 +173,7 @@ static void advance_reserving(struct view *view)
     if (eviction_begin(view))
         return;
     if (!admitted && closed_queue(view) != NULL) {
-        release(view, "Inadmissible", closed_queue(view));
+        status_release(view, "Inadmissible", closed_queue(view));
         return;
     }
     checks_follow_queue(view, workload->holding->queue, view->status.admission);
@@ -264,7 +265,8 @@ static void say_why_waiting(struct view *view)
     const struct cluster_queue *queue =
         class == NULL ? NULL : CONTAINER_OF(class->queue, struct cluster_queue, line);
     if (view->hold != NULL) {
-        status_set(view, CONDITION_QUOTA_RESERVED, false, view->hold_reason, view->hold);
+        if (view->hold_reason != NULL)
+            status_set(view, CONDITION_QUOTA_RESERVED, false, view->hold_reason, view->hold);
     } else if (workload->claim != NULL) {
         if (status_true(view, CONDITION_PREEMPTING) == NULL)
             view->status_rank = RANK_FREE;
@@ -327,9 +329,8 @@ void status_advance(struct view *view)
         } else if (view->reserving && owner->has_pods && !owner->ran_to_end) {
             status_await_stop(view);
         }
-    } else if (view->reserving) {
-        advance_reserving(view);
-    } else {
-        advance_pending(view);
+    } else if (!slots_halt_progress(view)) {
+        (view->reserving ? advance_reserving : advance_pending)(view);
     }
+    slots_advance(view);
 }

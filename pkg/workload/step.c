@@ -66,8 +66,10 @@ static struct step next_step(struct view *view)
     const struct workload *workload = view->workload;
     const struct workload_owner *owner = workload->owner;
     const struct object *meta = view->meta;
-    enum rank spec_rank =
-        workload->holding != NULL || workload->claim != NULL ? RANK_ADMIT : RANK_CREATE;
+    enum rank spec_rank = workload->holding != NULL || workload->claim != NULL ||
+                                  (workload->entrant != NULL && workload->entrant->granted)
+                              ? RANK_ADMIT
+                              : RANK_CREATE;
     if (workload->stored == NULL)
         return !has_template(owner) ? no_step : (struct step){STEP_CREATE, spec_rank};
     if (meta->deleting && meta->finalizer_count == 0)
@@ -76,20 +78,22 @@ static struct step next_step(struct view *view)
         return step_when_finished(view);
     /* Under someone else's finalizer it would linger, and stay charged, so it is evicted first. */
     if (meta->deleting && object_has_finalizer(meta, FINALIZER_IN_USE) &&
-        (owner == NULL || (owner->stopped && (!view->reserving || meta->finalizer_count == 1))))
+        (owner == NULL || (owner->adopted && !view->reserving) ||
+         (owner->stopped && (!view->reserving || meta->finalizer_count == 1))))
         return (struct step){STEP_DROP_FINALIZER, RANK_FREE};
 
     struct step status = workload_status_equal(&workload->stored->status, &view->status)
                              ? no_step
                              : (struct step){STEP_STATUS, view->status_rank};
-    if (status.rank == RANK_FREE && view->reserving)
+    if (status.rank == RANK_FREE && (view->reserving || workload->entrant != NULL))
         return status;
     if (owner != NULL && owner->discard && !meta->deleting)
         return (struct step){STEP_DELETE, RANK_CREATE};
     if (!view->spec.inactive && conditions_true(&workload->stored->status.conditions,
                                                 CONDITION_DEACTIVATION_TARGET) != NULL)
         return (struct step){STEP_DEACTIVATE, RANK_FREE};
-    if (lacks_owner(view) || (!meta->deleting && view_spec_differs(view)))
+    if (lacks_owner(view) ||
+        (!meta->deleting && (view_spec_differs(view) || slots_annotations_differ(view))))
         return pod_sets_differ(workload) && !has_template(owner)
                    ? no_step
                    : (struct step){STEP_UPDATE, spec_rank};
@@ -177,6 +181,7 @@ static void write_new(const struct view *view, struct write *write)
     json_put_text(json_open_array(metadata, "finalizers"), NULL, FINALIZER_IN_USE);
     json_put_text(json_open_object(metadata, "annotations"), ANNOTATION_SEQUENCE,
                   arena_format(body->arena, "%" PRIu64, view->meta->first_version));
+    slots_put_annotations(view, metadata);
     put_pod_sets(view, body);
 }
 
@@ -190,6 +195,7 @@ static void write_update(const struct view *view, struct write *write)
     struct json *metadata = json_open_object(body, "metadata");
     if (json_at(changes, "metadata.annotations") != NULL)
         json_put(metadata, "annotations", json_at(changes, "metadata.annotations"));
+    slots_put_annotations(view, metadata);
     if (json_get(changes, "spec") != NULL)
         json_put(body, "spec", json_get(changes, "spec"));
     if (lacks_owner(view) && stored->job_name == NULL)
@@ -225,6 +231,7 @@ static void write_next_status(const struct view *view, struct write *write)
         put_requests(&view->demand, status);
     else if (holding->assumed != NULL)
         holding->sent = true;
+    slots_note_sent(view);
 }
 
 void step_write(struct view *view, struct write *write)

@@ -154,7 +154,7 @@ static bool hold(struct view *view, const char *reason, const char *format, ...)
     return true;
 }
 
-static bool held_by_itself(struct view *view)
+bool view_holds_itself(struct view *view)
 {
     const struct workload *workload = view->workload;
     const struct workload_owner *owner = workload->owner;
@@ -264,7 +264,10 @@ int32_t reclaimable_pods(const struct view *view, const struct pod_set *pod_set)
 
 void view_judge_pending(struct view *view)
 {
-    if (view->finished || view->reserving || held_by_itself(view) || held_by_queues(view))
+    if (view->finished || view->reserving || view_holds_itself(view))
+        return;
+    view->hold = slots_hold(view, &view->hold_reason);
+    if (view->hold != NULL || held_by_queues(view))
         return;
     struct pod_surroundings surroundings = {0};
     limit_ranges_collect(&view->workload->all->limit_ranges, view->meta->namespace,

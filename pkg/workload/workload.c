@@ -140,7 +140,8 @@ static enum counted how_counted(const struct view *view)
     if (view->finished)
         return COUNTED_FINISHED;
     bool waits = !view->reserving && !view->spec.inactive && view->spec.gated_by == NULL &&
-                 queue != NULL && queue->object != NULL && queue->object->stop == STOP_NONE;
+                 (view->workload->entrant == NULL || slots_are_in_hand(view)) && queue != NULL &&
+                 queue->object != NULL && queue->object->stop == STOP_NONE;
     return waits ? COUNTED_PENDING : COUNTED_NOWHERE;
 }
 
@@ -153,6 +154,7 @@ static void sync_workload(struct task *task)
         workload, queue_name == NULL
                       ? NULL
                       : local_queue_open(workload->all->queues, view.meta->namespace, queue_name));
+    slots_follow(&view);
     view_judge_pending(&view);
 
     bool eligible = !view.finished && !view.reserving && view.hold == NULL;
@@ -187,6 +189,7 @@ static void done(struct write_slot *slot, const struct reply *reply)
     struct workload *workload = CONTAINER_OF(slot, struct workload, slot);
     if (workload->holding != NULL)
         workload->holding->sent = false;
+    workload->slots_sent = workload->start_sent = false;
     bool refused = writer_was_refused(reply);
     if (!text_replace(&workload->refusal, refused ? writer_failure_text(reply) : NULL) || !refused)
         return;
@@ -219,6 +222,7 @@ void workload_free(struct workload *workload)
         cluster_queue_wake_tree(workload->claim->queue);
         claim_free(workload);
     }
+    entrant_free(workload->entrant);
     holding_drop(workload);
     workload_leave_line(workload);
     join_local_queue(workload, NULL);
@@ -250,7 +254,8 @@ void workload_set_owner(struct workload *workload, const struct workload_owner *
 
 bool workload_needs_document(const struct workload *workload)
 {
-    return workload->stored == NULL || pod_sets_differ(workload);
+    return workload->stored == NULL || pod_sets_differ(workload) ||
+           (workload->entrant != NULL && workload->entrant->unnamed);
 }
 
 struct demand workload_demand(struct workload *workload)

@@ -6,6 +6,7 @@ struct workloads *workloads_new(struct core *core, struct cluster_queues *queues
     struct workloads *all = ALLOC(struct workloads);
     all->core = core;
     all->queues = queues;
+    all->groups = concurrency_new(core);
     return all;
 }
 
@@ -17,6 +18,7 @@ void workloads_free(struct workloads *all)
     VECTOR_FOR_EACH (struct workload, workload, &records)
         workload_free(workload);
     vector_release(&records);
+    concurrency_free(all->groups);
     map_release(&all->by_key);
     limit_ranges_release(&all->limit_ranges);
     buffer_release(&all->text);
@@ -66,6 +68,7 @@ static void class_changed(struct workloads *all, const struct object *old, const
 void workloads_changed(struct workloads *all, const struct object *old, const struct object *new)
 {
     enum kind_id kind = (new != NULL ? new : old)->kind;
+    concurrency_changed(all->groups, old, new);
     if (kind == KIND_WORKLOAD)
         workload_changed(all, (const struct workload_object *)old,
                          (const struct workload_object *)new);
@@ -127,7 +130,7 @@ static bool nothing_is_charged(const struct workloads *all, struct error *error)
 
 bool workloads_audit(struct workloads *all, struct error *error)
 {
-    if (!ledger_audit(&all->queues->ledger, error))
+    if (!ledger_audit(&all->queues->ledger, error) || !concurrency_audit(all->groups, error))
         return false;
     apply_all(all, -1);
     bool balanced = nothing_is_charged(all, error);

@@ -1,0 +1,206 @@
+/* A group's members and terms, and the order in which groups are settled. */
+#include "records.h"
+
+/* Wide groups see a job only once the narrow ones have room for it, so those go first. */
+static bool settles_before(const struct heap_node *a, const struct heap_node *b)
+{
+    const struct group *x = CONTAINER_OF(a, const struct group, turn);
+    const struct group *y = CONTAINER_OF(b, const struct group, turn);
+    int order = group_compare_width(x, y);
+    return order != 0 ? order < 0 : x->turn_number < y->turn_number;
+}
+
+struct group *group_open(struct concurrency *all, const char *key)
+{
+    struct group *group = map_get(&all->groups, key);
+    if (group == NULL) {
+        group = ALLOC(struct group);
+        group->all = all;
+        group->key = text_copy(key);
+        group->task = (struct task){.run = listing_sync, .stage = STAGE_STATUS};
+        group->slot = (struct write_slot){.methods = &listing_methods, .task = &group->task};
+        map_put(&all->groups, group->key, group);
+    }
+    return group;
+}
+
+void group_free(struct group *group)
+{
+    struct concurrency *all = group->all;
+    heap_remove(&all->turns, &group->turn, settles_before);
+    list_remove(&group->deferred_link);
+    writer_drop(all->core->writer, &group->slot);
+    agenda_cancel(&all->core->agenda, &group->task);
+    heap_release(&group->cleared);
+    heap_release(&group->contending);
+    vector_release(&group->votes);
+    free(group->name);
+    free(group->key);
+    free(group);
+}
+
+void group_touch(struct group *group, bool stale)
+{
+    struct concurrency *all = group->all;
+    group->stale |= stale;
+    group->listing_is_current = false;
+    if (group->turn.position == 0)
+        group->turn_number = all->turns_taken++;
+    heap_place(&all->turns, &group->turn, settles_before);
+    agenda_wake(&all->core->agenda, &all->task);
+    agenda_wake(&all->core->agenda, &group->task);
+}
+
+void groups_settle_next(struct task *task)
+{
+    struct concurrency *all = CONTAINER_OF(task, struct concurrency, task);
+    if (heap_top(&all->turns) == NULL)
+        return;
+    struct group *group = CONTAINER_OF(heap_top(&all->turns), struct group, turn);
+    heap_remove(&all->turns, &group->turn, settles_before);
+    agenda_wake(&all->core->agenda, task);
+    if (all->core->leading)
+        verdicts_on_arrivals(group);
+    line_balance(group);
+    group->stale = false;
+    if (!all->core->leading)
+        return;
+    line_grant(group);
+    verdicts_to_make_room(group);
+}
+
+const struct group_terms *seat_terms(const struct seat *seat)
+{
+    const struct group *group = seat->group;
+    bool overruled = seat->source->name == NULL && group != NULL && group->governor != NULL &&
+                     group->governor->name != NULL;
+    return overruled ? &group->terms : &seat->terms;
+}
+
+/* A policy's terms come before annotations, and then the strictest hold. */
+static bool outweighs(const struct vote *a, const struct vote *b)
+{
+    if ((a->source->name == NULL) != (b->source->name == NULL))
+        return b->source->name == NULL;
+    if ((a->terms.policy == RUN_ALLOW) != (b->terms.policy == RUN_ALLOW))
+        return b->terms.policy == RUN_ALLOW;
+    if (a->terms.limit != b->terms.limit)
+        return a->terms.limit < b->terms.limit;
+    return a->source != b->source ? strcmp(a->source->name, b->source->name) < 0
+                                  : a->terms.policy < b->terms.policy;
+}
+
+static void file_waiter(struct seat *seat)
+{
+    struct group *group = seat->group;
+    enum run_policy policy = seat_terms(seat)->policy;
+    if (policy == RUN_REPLACE || policy == RUN_KEEP_LATEST)
+        list_append(&group->assertive, &seat->assertive_link);
+    else
+        list_remove(&seat->assertive_link);
+}
+
+static void follow_votes(struct group *group)
+{
+    const struct vote *best = NULL;
+    VECTOR_FOR_EACH (const struct vote, vote, &group->votes)
+        best = best == NULL || outweighs(vote, best) ? vote : best;
+    if (best == NULL) {
+        group->governor = NULL;
+        group->realm = NULL;
+        list_remove(&group->deferred_link);
+        text_replace(&group->name, NULL);
+        return;
+    }
+    if (best->source == group->governor && group_terms_equal(&best->terms, &group->terms))
+        return;
+    LIST_FOR_EACH (struct seat, seat, &group->waiting, link)
+        line_leave(seat);
+    group->governor = best->source;
+    group->terms = best->terms;
+    group_touch(group, true);
+    /* Their messages, their deadlines and whether they need wait at all may have changed. */
+    const struct list *lists[] = {&group->waiting, &group->holding};
+    for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
+        LIST_FOR_EACH (struct seat, seat, lists[i], link) {
+            seat->entrant->unplaced = true;
+            agenda_wake(&group->all->core->agenda, seat->entrant->task);
+        }
+    }
+}
+
+static void count_vote(struct group *group, const struct seat *seat, bool joins)
+{
+    struct vote *vote = NULL;
+    VECTOR_FOR_EACH (struct vote, other, &group->votes) {
+        if (other->source == seat->source && group_terms_equal(&other->terms, &seat->terms))
+            vote = other;
+    }
+    if (vote == NULL) {
+        vote = ALLOC(struct vote);
+        *vote = (struct vote){.source = seat->source, .terms = seat->terms};
+        vector_push(&group->votes, vote);
+    }
+    vote->count = joins ? vote->count + 1 : vote->count - 1;
+    if (vote->count == 0) {
+        vector_remove(&group->votes, vote);
+        free(vote);
+    }
+    follow_votes(group);
+}
+
+static void tally(struct seat *seat, bool counts)
+{
+    struct source *source = seat->source;
+    size_t step = counts ? 1 : (size_t)-1;
+    if (counts)
+        seat->counted_stuck = seat->place == PLACE_HOLDING && seat->entrant->facts.stuck;
+    source->active += seat->place == PLACE_HOLDING ? step : 0;
+    source->queued += seat->place == PLACE_WAITING ? step : 0;
+    source->stuck += seat->counted_stuck ? step : 0;
+}
+
+static void move(struct seat *seat, enum place place)
+{
+    struct entrant *entrant = seat->entrant;
+    if (seat->group == NULL) {
+        seat->group = group_open(entrant->all, seat->key);
+        seat->group->realm = seat->source->realm;
+        if (seat->group->name == NULL)
+            seat->group->name = text_copy(seat->name);
+        count_vote(seat->group, seat, true);
+    }
+    struct group *group = seat->group;
+    /* A grant turns room that was set aside into a slot, which changes nothing for the others. */
+    group_touch(group, place != PLACE_HOLDING || seat->cleared.position == 0);
+    line_leave(seat);
+    list_remove(&seat->link);
+    list_remove(&seat->fresh_link);
+    list_remove(&seat->assertive_link);
+    seat->place = place;
+    if (place == PLACE_NONE) {
+        seat->group = NULL;
+        count_vote(group, seat, false);
+        return;
+    }
+    list_append(place == PLACE_WAITING   ? &group->waiting
+                : place == PLACE_HOLDING ? &group->holding
+                                         : &group->superseded,
+                &seat->link);
+    seat->judged |= place == PLACE_HOLDING && entrant->facts.phase != ENTRANT_INTRUDING;
+}
+
+void seat_place(struct seat *seat, enum place place)
+{
+    tally(seat, false);
+    if (seat->place != place)
+        move(seat, place);
+    tally(seat, true);
+    if (place != PLACE_WAITING)
+        return;
+    file_waiter(seat);
+    if (seat->judged || seat->entrant->facts.accepted)
+        list_remove(&seat->fresh_link);
+    else
+        list_append(&seat->group->fresh, &seat->fresh_link);
+}
