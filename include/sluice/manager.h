@@ -13,6 +13,7 @@
 #include "sluice/api/request.h"
 #include "sluice/api/settings.h"
 
+struct job_traits;
 struct manager;
 struct object;
 
@@ -55,6 +56,10 @@ size_t manager_backlog(const struct manager *manager);
 
 void manager_observe(struct manager *manager, struct observer observer);
 void manager_report(const struct manager *manager, const struct report_visitor *visitor);
+/* Whether a group with the policy Forbid refuses a job that is being created; error says so. */
+bool manager_forbids(const struct manager *manager, const struct object *job,
+                     const struct job_traits *traits, const struct json *document,
+                     struct error *error);
 /* The cached object, or NULL. Valid until the next input. namespace is NULL if it has none. */
 const struct object *manager_find(const struct manager *manager, enum kind_id kind,
                                   const char *namespace, const char *name);

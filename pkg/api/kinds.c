@@ -1,4 +1,5 @@
 /* The table of kinds, and their URLs. */
+#include "sluice/api/concurrency.h"
 #include "sluice/api/decode.h"
 #include "sluice/api/placement.h"
 
@@ -43,10 +44,14 @@ static const struct kind kinds[KIND_DESCRIBED] = {
                   .optional = true, .metadata_only = true, AS(crd_object, decode_labels_alone)},
 
     [KIND_CONCURRENCY_POLICY] = {OURS("ConcurrencyPolicy", "concurrencypolicies"),
+                                 AS(concurrency_policy_object, decode_concurrency_policy),
                                  .namespaced = true},
     [KIND_CLUSTER_CONCURRENCY_POLICY] = {OURS("ClusterConcurrencyPolicy",
-                                              "clusterconcurrencypolicies")},
-    [KIND_CONCURRENCY_GROUP] = {OURS("ConcurrencyGroup", "concurrencygroups"), .namespaced = true},
+                                              "clusterconcurrencypolicies"),
+                                         AS(concurrency_policy_object, decode_concurrency_policy)},
+    [KIND_CONCURRENCY_GROUP] = {OURS("ConcurrencyGroup", "concurrencygroups"),
+                                AS(concurrency_group_object, decode_concurrency_group),
+                                .namespaced = true},
 
     [KIND_PLACEMENT_POLICY] = {OURS("PlacementPolicy", "placementpolicies"),
                                AS(placement_policy_object, decode_placement_policy)},

@@ -98,6 +98,7 @@ void manager_lead(struct manager *manager)
 {
     manager->core.leading = true;
     agenda_wake(&manager->core.agenda, manager->queues->scheduler);
+    concurrency_lead(manager->workloads->groups);
     jobs_lead(manager->jobs);
 }
 
@@ -161,6 +162,16 @@ void manager_observe(struct manager *manager, struct observer observer)
 void manager_report(const struct manager *manager, const struct report_visitor *visitor)
 {
     cluster_queues_report(manager->queues, visitor);
+    concurrency_report(manager->workloads->groups, visitor);
+}
+
+bool manager_forbids(const struct manager *manager, const struct object *job,
+                     const struct job_traits *traits, const struct json *document,
+                     struct error *error)
+{
+    return concurrency_forbids(
+        manager->workloads->groups,
+        &(struct group_subject){manager_lookup(manager), job, traits, document}, error);
 }
 
 const struct object *manager_find(const struct manager *manager, enum kind_id kind,
