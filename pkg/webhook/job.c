@@ -1,27 +1,11 @@
-/* The rules for Jobs: which are queued, and what their users may change. */
+/* The rules for jobs of every kind with a switch: which are held, and what users may change. */
 #include "verdict.h"
 
-#define LABEL_PATH(key) "metadata.labels[" key "]"
-#define ANNOTATION_PATH(key) "metadata.annotations[" key "]"
-#define WHILE_RUNNING ": cannot be changed while the Job runs; suspend it in the same change"
-/* Kubernetes' limit for the name of a Job's controller, which a gate's name follows. */
-#define GATE_MAX_LENGTH 63
-#define GATES_MAX 256
+#define WHILE_RUNNING " while the %s runs; suspend it in the same change"
 
 static const struct job_object *job_of(const struct version *version)
 {
     return (const struct job_object *)version->object;
-}
-
-static bool namespace_is_managed(const struct verdict *verdict)
-{
-    const struct settings *settings = verdict->view->settings;
-    const struct namespace_object *namespace = (const struct namespace_object *)verdict_find(
-        verdict, KIND_NAMESPACE, NULL, verdict->new.object->namespace);
-    /* One that is too new for the cache has at least passed the webhook's own selector. */
-    return settings->batch_jobs &&
-           (namespace == NULL ||
-            selector_matches(&settings->managed_namespaces, &namespace->labels));
 }
 
 struct parent_search {
@@ -40,91 +24,57 @@ static void look_for_parent(void *context, const struct object *object)
         search->found = true;
 }
 
-/* The core leaves alone the child of a job of another kind, such as a JobSet, that holds quota. */
-static bool parent_has_quota(const struct verdict *verdict)
+/* The core leaves alone the child of a job that Sluice does not run, once that holds quota. */
+static bool foreign_parent_has_quota(const struct verdict *verdict)
 {
+    const struct lookup *lookup = verdict->view->lookup;
     struct parent_search search = {.child = job_of(&verdict->new)};
-    bool foreign = false; /* Spares CronJobs the walk. */
-    JSON_FOR_EACH (owner, json_at(verdict->new.json, "metadata.ownerReferences"))
-        foreign = foreign || !text_equal(json_text(json_get(owner, "apiVersion")), "batch/v1");
-    if (foreign && search.child->traits.parent.uid != NULL)
-        verdict->view->each(verdict->view->cache, KIND_WORKLOAD, look_for_parent, &search);
+    const struct job_parent *parent = &search.child->traits.parent;
+    /* Spares CronJobs the walk. */
+    if (parent->uid != NULL && !text_equal(parent->api_version, "batch/v1"))
+        lookup->each(lookup->cache, KIND_WORKLOAD, look_for_parent, &search);
     return search.found;
 }
 
-static bool is_within_reach(const struct verdict *verdict)
+static enum ancestry ancestry_of(const struct verdict *verdict)
 {
-    return namespace_is_managed(verdict) && !parent_has_quota(verdict);
-}
-
-static bool asks_for_quota(const struct job_object *job)
-{
-    return job->labelled || job->prebuilt != NULL;
+    enum ancestry ancestry = job_queued_ancestor(verdict->view->lookup, verdict->namespace,
+                                                 &job_of(&verdict->new)->traits.parent);
+    bool known = ancestry == ANCESTRY_QUEUED || ancestry == ANCESTRY_FREE;
+    return !known && foreign_parent_has_quota(verdict) ? ANCESTRY_QUEUED : ancestry;
 }
 
 static bool is_queued(const struct verdict *verdict, const struct job_object *job)
 {
-    return job != NULL &&
-           (asks_for_quota(job) || verdict->view->settings->manage_jobs_without_queue_name);
+    return job != NULL && !job->exempt && job_asks_for_quota(verdict->settings, job);
 }
 
-static bool has_queue(const struct verdict *verdict, const char *name)
+/* A parent's controller works the switch of its children, so those are in no group. */
+static bool is_gated(const struct verdict *verdict, const struct version *version,
+                     enum ancestry ancestry)
 {
-    return verdict_find(verdict, KIND_LOCAL_QUEUE, verdict->new.object->namespace, name) != NULL;
-}
-
-static void label_default(struct verdict *verdict)
-{
-    if (json_is(json_at(verdict->new.json, "metadata.labels"), JSON_OBJECT))
-        json_put_text(verdict_add(verdict, "/metadata/labels/" KUEUE_GROUP "~1queue-name"), "value",
-                      DEFAULT_LOCAL_QUEUE);
-    else
-        json_put_text(json_open_object(verdict_add(verdict, "/metadata/labels"), "value"),
-                      LABEL_QUEUE_NAME, DEFAULT_LOCAL_QUEUE);
+    return ancestry == ANCESTRY_NONE && !job_of(version)->exempt &&
+           verdict_scope(verdict, version) == CONCURRENCY_GATED;
 }
 
 void verdict_mutate_job(struct verdict *verdict)
 {
     const struct job_object *job = job_of(&verdict->new);
-    if (!is_within_reach(verdict))
-        return;
-    bool caught = !asks_for_quota(job) && has_queue(verdict, DEFAULT_LOCAL_QUEUE);
+    const struct kind *kind = job->meta.type;
+    enum ancestry ancestry = ancestry_of(verdict);
+    verdict_stamp(verdict);
+    bool own = ancestry != ANCESTRY_QUEUED && !job->exempt;
+    bool caught = own && !job->labelled && job->prebuilt == NULL &&
+                  verdict_has_queue(verdict, DEFAULT_LOCAL_QUEUE);
     if (caught)
-        label_default(verdict);
-    if ((caught || is_queued(verdict, job)) && !job->suspended)
-        json_put_bool(verdict_add(verdict, "/spec/suspend"), "value", true);
-}
+        verdict_mark(verdict, "labels", LABEL_QUEUE_NAME, DEFAULT_LOCAL_QUEUE);
+    verdict_place_job(verdict, ancestry == ANCESTRY_QUEUED || ancestry == ANCESTRY_FREE);
 
-/* The names between the commas, without the spaces around them. Stops one past GATES_MAX. */
-static struct vector split_gates(struct arena *arena, const char *list)
-{
-    struct vector gates = {0};
-    for (char *rest = arena_text(arena, list); rest != NULL && gates.count <= GATES_MAX;) {
-        char *gate = strsep(&rest, ",");
-        gate += strspn(gate, " ");
-        for (size_t length = strlen(gate); length > 0 && gate[length - 1] == ' '; length--)
-            gate[length - 1] = '\0';
-        vector_push(&gates, gate);
-    }
-    return gates;
-}
-
-static size_t count_of(const struct vector *gates, const char *gate)
-{
-    size_t count = 0;
-    VECTOR_FOR_EACH (char, other, gates)
-        count += text_equal(other, gate);
-    return count;
-}
-
-static bool gate_is_valid(struct arena *arena, const char *gate)
-{
-    static const char path_characters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                          "0123456789/-._~%!$&'()*+;=:";
-    const char *slash = strchr(gate, '/');
-    return slash != NULL && slash[1] != '\0' && strlen(gate) <= GATE_MAX_LENGTH &&
-           slash[strspn(slash, path_characters)] == '\0' &&
-           name_is_valid(arena_bytes(arena, gate, (size_t)(slash - gate)));
+    bool queued = caught || (own && is_queued(verdict, job));
+    bool held = !queued && is_gated(verdict, &verdict->new, ancestry);
+    verdict_mark(verdict, "annotations", ANNOTATION_HELD, held ? "true" : NULL);
+    if ((queued || held) && !job->suspended)
+        kind->adapter->set_suspended(kind, verdict->edited, true);
 }
 
 static const char *prebuilt_path(const struct version *version)
@@ -141,57 +91,33 @@ static void lint_job(struct verdict *verdict, const struct version *version, str
     if (job->prebuilt != NULL && !name_is_valid(job->prebuilt))
         verdict_note(verdict, faults, "%s: \"%s\" cannot be the name of a Workload",
                      prebuilt_path(version), job->prebuilt);
-    struct vector gates = split_gates(verdict->arena, job->wanted.gated_by), seen = {0};
-    if (gates.count > GATES_MAX)
-        verdict_note(verdict, faults, ANNOTATION_PATH(ANNOTATION_GATED_BY) ": has over %d gates",
-                     GATES_MAX);
-    VECTOR_FOR_EACH (char, gate, &gates) {
-        if (!gate_is_valid(verdict->arena, gate))
-            verdict_note(
-                verdict, faults,
-                ANNOTATION_PATH(ANNOTATION_GATED_BY) ": \"%s\" is not a name like "
-                                                     "example.com/gate, of at most %d characters",
-                gate, GATE_MAX_LENGTH);
-        else if (count_of(&seen, gate) == 1)
-            verdict_note(verdict, faults,
-                         ANNOTATION_PATH(ANNOTATION_GATED_BY) ": %s is listed twice", gate);
-        vector_push(&seen, gate);
-    }
-    vector_release(&gates);
-    vector_release(&seen);
-}
-
-static void guard_gates(struct verdict *verdict)
-{
-    struct vector before = split_gates(verdict->arena, job_of(&verdict->old)->wanted.gated_by);
-    struct vector after = split_gates(verdict->arena, job_of(&verdict->new)->wanted.gated_by);
-    VECTOR_FOR_EACH (char, gate, &after) {
-        if (count_of(&before, gate) == 0)
-            verdict_refuse(
-                verdict, ANNOTATION_PATH(ANNOTATION_GATED_BY) ": %s cannot be added after creation",
-                gate);
-    }
-    vector_release(&before);
-    vector_release(&after);
+    verdict_lint_gates(verdict, job->wanted.gated_by, faults);
 }
 
 static const char *why_waiting(const struct workload_object *workload)
 {
     const struct conditions *conditions = &workload->status.conditions;
     const struct condition *quota = conditions_find(conditions, CONDITION_QUOTA_RESERVED);
+    const struct condition *slots = conditions_find(conditions, CONDITION_SLOTS);
     const struct condition *evicted = conditions_true(conditions, CONDITION_EVICTED);
     if (workload->meta.deleting)
         return "it is being deleted";
+    if (workload_cancellation(workload) != NULL)
+        return workload_cancellation(workload)->message;
     if (workload_is_finished(workload))
         return "it has finished";
     if (workload->spec.inactive)
         return "it is deactivated";
+    if (slots != NULL && !workload_has_slots(workload))
+        return slots->message;
+    if (evicted != NULL && (workload_is_reserving(workload) || workload->spec.queue_name == NULL))
+        return evicted->message;
     if (workload_is_reserving(workload))
-        return evicted != NULL ? evicted->message : "it waits for its admission checks";
-    return quota != NULL && !text_is_empty(quota->message) ? quota->message : "it waits for quota";
+        return "it waits for its admission checks";
+    return quota != NULL && !text_is_empty(quota->message) ? quota->message : "it waits its turn";
 }
 
-static void guard_start(struct verdict *verdict)
+void verdict_guard_start(struct verdict *verdict, const char *field)
 {
     const struct job_object *job = job_of(&verdict->new);
     const char *name = job->prebuilt != NULL ? job->prebuilt
@@ -201,20 +127,26 @@ static void guard_start(struct verdict *verdict)
         verdict, KIND_WORKLOAD, job->meta.namespace, name);
     const char *cause = "it does not exist yet";
     if (workload != NULL && !text_equal(workload->owner_uid, job->meta.uid))
-        cause = "it does not belong to this Job";
+        cause = arena_format(verdict->arena, "it does not belong to this %s", verdict->kind);
     else if (workload != NULL)
         cause = workload_may_run(workload) ? NULL : why_waiting(workload);
     if (cause != NULL)
-        verdict_refuse(verdict,
-                       "spec.suspend: Sluice starts this Job once its Workload %s is admitted: %s",
-                       name, cause);
+        verdict_refuse(verdict, "%s: Sluice starts this %s once its Workload %s is admitted: %s",
+                       field, verdict->kind, name, cause);
 }
 
-static bool label_changed(const struct verdict *verdict, const char *key)
+/* The path of the one field that the adapter sets. */
+static const char *switch_path(const struct verdict *verdict)
 {
-    const char *before = json_text(json_get(json_at(verdict->old.json, "metadata.labels"), key));
-    const char *after = json_text(json_get(json_at(verdict->new.json, "metadata.labels"), key));
-    return !text_equal(before, after) && !(text_is_empty(before) && text_is_empty(after));
+    const struct kind *kind = verdict->new.object->type;
+    struct json *patch = json_new(verdict->arena, JSON_OBJECT);
+    kind->adapter->set_suspended(kind, patch, true);
+    const char *path = NULL;
+    for (const struct json *member = patch->first; member != NULL && member->key != NULL;
+         member = member->first)
+        path =
+            path == NULL ? member->key : arena_format(verdict->arena, "%s.%s", path, member->key);
+    return path == NULL ? "spec" : path;
 }
 
 static bool names_workload_class(const struct job_object *job)
@@ -222,24 +154,28 @@ static bool names_workload_class(const struct job_object *job)
     return job->wanted.priority_source == PRIORITY_FROM_WORKLOAD_CLASS;
 }
 
+static void refuse_change(struct verdict *verdict, const char *path)
+{
+    verdict_refuse(verdict, "%s: cannot be changed" WHILE_RUNNING, path, verdict->kind);
+}
+
 /* What its admission rests on. */
 static void guard_running(struct verdict *verdict)
 {
     const struct job_object *old = job_of(&verdict->old), *new = job_of(&verdict->new);
-    if (label_changed(verdict, LABEL_QUEUE_NAME))
-        verdict_refuse(verdict, LABEL_PATH(LABEL_QUEUE_NAME) WHILE_RUNNING);
-    if (label_changed(verdict, LABEL_MAX_EXECUTION_TIME))
-        verdict_refuse(verdict, LABEL_PATH(LABEL_MAX_EXECUTION_TIME) WHILE_RUNNING);
+    if (verdict_label_changed(verdict, LABEL_QUEUE_NAME))
+        refuse_change(verdict, LABEL_PATH(LABEL_QUEUE_NAME));
+    if (verdict_label_changed(verdict, LABEL_MAX_EXECUTION_TIME))
+        refuse_change(verdict, LABEL_PATH(LABEL_MAX_EXECUTION_TIME));
     if (!text_equal(old->prebuilt, new->prebuilt))
-        verdict_refuse(verdict, "%s" WHILE_RUNNING,
-                       prebuilt_path(new->prebuilt != NULL ? &verdict->new : &verdict->old));
+        refuse_change(verdict,
+                      prebuilt_path(new->prebuilt != NULL ? &verdict->new : &verdict->old));
     if (names_workload_class(old) != names_workload_class(new))
         verdict_refuse(
-            verdict,
-            LABEL_PATH(LABEL_PRIORITY_CLASS) ": cannot be added or removed "
-                                             "while the Job runs; suspend it in the same change");
+            verdict, LABEL_PATH(LABEL_PRIORITY_CLASS) ": cannot be added or removed" WHILE_RUNNING,
+            verdict->kind);
     if (old->completions_follow_parallelism != new->completions_follow_parallelism)
-        verdict_refuse(verdict, ANNOTATION_PATH(ANNOTATION_COMPLETIONS_FOLLOW) WHILE_RUNNING);
+        refuse_change(verdict, ANNOTATION_PATH(ANNOTATION_COMPLETIONS_FOLLOW));
     if (old->wanted.pod_sets[0].min_count > 0 && old->parallelism != new->parallelism)
         verdict_refuse(verdict, "spec.parallelism: cannot be changed while the Job runs with "
                                 "partial admission; suspend it in the same change");
@@ -248,32 +184,48 @@ static void guard_running(struct verdict *verdict)
 static void guard_update(struct verdict *verdict)
 {
     const struct job_object *old = job_of(&verdict->old), *new = job_of(&verdict->new);
-    if (old->outcome != JOB_UNFINISHED)
-        return;
-    guard_gates(verdict);
+    verdict_guard_gates(verdict, old->wanted.gated_by, new->wanted.gated_by);
     if (!new->suspended)
         guard_running(verdict);
-    else if (old->labelled && !new->labelled && has_queue(verdict, DEFAULT_LOCAL_QUEUE))
+    else if (old->labelled && !new->labelled && verdict_has_queue(verdict, DEFAULT_LOCAL_QUEUE))
         verdict_refuse(verdict, LABEL_PATH(LABEL_QUEUE_NAME) ": cannot be removed in a namespace "
                                                              "that has a default LocalQueue");
-    if (old->suspended && !new->suspended)
-        guard_start(verdict);
+}
+
+static void check_queueing(struct verdict *verdict)
+{
+    const struct job_object *old = job_of(&verdict->old), *new = job_of(&verdict->new);
+    if (is_queued(verdict, new))
+        verdict_weigh(verdict, is_queued(verdict, old) ? &verdict->old : &(struct version){0},
+                      lint_job);
+    if (old != NULL && old->outcome == JOB_UNFINISHED)
+        guard_update(verdict);
+    else if (old == NULL && !new->suspended) /* Another webhook queued it after ours had run. */
+        verdict_refuse(verdict, "%s: must be true when a queued %s is created",
+                       switch_path(verdict), verdict->kind);
+    const char *queue = new->wanted.queue_name;
+    if (queue != NULL && !verdict_has_queue(verdict, queue) &&
+        (old == NULL || verdict_label_changed(verdict, LABEL_QUEUE_NAME)))
+        verdict_warn(verdict, LABEL_PATH(LABEL_QUEUE_NAME) ": LocalQueue %s doesn't exist", queue);
 }
 
 void verdict_validate_job(struct verdict *verdict)
 {
     const struct job_object *old = job_of(&verdict->old), *new = job_of(&verdict->new);
-    if (!is_within_reach(verdict) || !(is_queued(verdict, old) || is_queued(verdict, new)))
+    enum ancestry ancestry = ancestry_of(verdict);
+    if (ancestry == ANCESTRY_QUEUED)
         return;
-    if (is_queued(verdict, new))
-        verdict_weigh(verdict, is_queued(verdict, old) ? &verdict->old : &(struct version){0},
-                      lint_job);
-    if (old != NULL)
-        guard_update(verdict);
-    else if (!new->suspended) /* Another webhook queued it after ours had run. */
-        verdict_refuse(verdict, "spec.suspend: must be true when a queued Job is created");
-    const char *queue = new->wanted.queue_name;
-    if (queue != NULL && !has_queue(verdict, queue) &&
-        (old == NULL || label_changed(verdict, LABEL_QUEUE_NAME)))
-        verdict_warn(verdict, LABEL_PATH(LABEL_QUEUE_NAME) ": LocalQueue %s doesn't exist", queue);
+    bool queued = is_queued(verdict, old) || is_queued(verdict, new);
+    if (queued)
+        check_queueing(verdict);
+    if (old != NULL && old->outcome != JOB_UNFINISHED)
+        return;
+    if (ancestry == ANCESTRY_NONE && !new->exempt)
+        verdict_check_marks(verdict);
+    if (old == NULL)
+        return;
+    if (ancestry != ANCESTRY_FREE)
+        verdict_guard_placement(verdict);
+    if (old->suspended && !new->suspended && (queued || is_gated(verdict, &verdict->old, ancestry)))
+        verdict_guard_start(verdict, switch_path(verdict));
 }

@@ -7,13 +7,9 @@
 
 void verdict_mutate_quota(struct verdict *verdict)
 {
-    if (object_has_finalizer(verdict->new.object, FINALIZER_IN_USE))
-        return;
-    if (json_is(json_at(verdict->new.json, "metadata.finalizers"), JSON_ARRAY))
-        json_put_text(verdict_add(verdict, "/metadata/finalizers/-"), "value", FINALIZER_IN_USE);
-    else
-        json_put_text(json_open_array(verdict_add(verdict, "/metadata/finalizers"), "value"), NULL,
-                      FINALIZER_IN_USE);
+    if (!object_has_finalizer(verdict->new.object, FINALIZER_IN_USE))
+        json_put_text(json_open_array(json_open_object(verdict->edited, "metadata"), "finalizers"),
+                      NULL, FINALIZER_IN_USE);
 }
 
 /* Calls visit for each flavor entry of the spec, as it was written and so at its true position. */

@@ -12,6 +12,7 @@ static void answer(struct webhook_routes *routes, enum webhook_phase phase,
     const struct buffer *body = exchange_body(exchange);
     struct buffer out = {0};
     struct error error;
+    routes->view.arrival = MAX_OF(system_now(), routes->view.arrival + 1);
     unsigned status = 200;
     if (!routes->can_decide(routes->context)) {
         status = 503;

@@ -36,6 +36,8 @@ struct webhook {
     struct rotation rotation;
     struct mirror *configurations[PHASE_COUNT];
     struct mirror *default_queues; /* NULL until this replica leads */
+    ev_prepare policy_watch;
+    uint64_t policy_changes; /* as last seen */
     ev_timer tick;
     int64_t synced_at; /* by system_uptime; 0 until the core has been seen to be synced */
     const char *unready;

@@ -69,7 +69,7 @@ static const char *why_unready(const struct webhook *webhook)
 static void keep_registered(struct webhook *webhook)
 {
     struct arena arena = {0};
-    struct registration wanted = {.settings = &webhook->config->settings,
+    struct registration wanted = {.lookup = manager_lookup(webhook->manager),
                                   .authorities = webhook->rotation.authorities,
                                   .manager_user = webhook->identity.user};
     mirror_namespaces(webhook->default_queues, &wanted.namespaces);
@@ -94,7 +94,7 @@ static void on_tick(struct ev_loop *loop, ev_timer *timer, int events)
         webhook->synced_at = system_uptime();
     if (knows_configurations(webhook))
         rotation_step(webhook);
-    if (mirror_is_listed(webhook->default_queues))
+    if (mirror_is_listed(webhook->default_queues) && manager_is_synced(webhook->manager))
         keep_registered(webhook);
     if (webhook->unready != NULL)
         webhook->unready = why_unready(webhook);
@@ -106,6 +106,17 @@ void webhook_wake(void *context)
 {
     struct webhook *webhook = context;
     timer_arm(kube_loop(webhook->kube), &webhook->tick, 0);
+}
+
+/* Before the loop sleeps, the core has taken in all that has arrived. */
+static void notice_policies(struct ev_loop *loop, ev_prepare *watcher, int events)
+{
+    (void)loop, (void)events;
+    struct webhook *webhook = watcher->data;
+    uint64_t changes = manager_policy_changes(webhook->manager);
+    if (changes != webhook->policy_changes)
+        webhook_wake(webhook);
+    webhook->policy_changes = changes;
 }
 
 static void follow_configurations(struct webhook *webhook)
@@ -136,18 +147,6 @@ static void follow_certificate_files(struct webhook *webhook)
     free(key_file);
 }
 
-static const struct object *find(const void *manager, enum kind_id kind, const char *namespace,
-                                 const char *name)
-{
-    return manager_find(manager, kind, namespace, name);
-}
-
-static void each(const void *manager, enum kind_id kind,
-                 void (*visit)(void *context, const struct object *object), void *context)
-{
-    manager_each(manager, kind, visit, context);
-}
-
 struct webhook *webhook_new(const struct config *config, struct kube *kube,
                             const struct manager *manager, struct error *error)
 {
@@ -170,11 +169,12 @@ struct webhook *webhook_new(const struct config *config, struct kube *kube,
     }
     log_info(kube_logger(kube), "serving webhooks over HTTPS on port %d",
              server_port(webhook->server));
-    webhook->routes = (struct webhook_routes){
-        .view = {.settings = &config->settings, .find = find, .each = each, .cache = manager},
-        .metrics = kube_metrics(kube),
-        .can_decide = can_decide,
-        .context = webhook};
+    webhook->routes = (struct webhook_routes){.view = {.lookup = manager_lookup(manager),
+                                                       .manager = manager,
+                                                       .logger = kube_logger(kube)},
+                                              .metrics = kube_metrics(kube),
+                                              .can_decide = can_decide,
+                                              .context = webhook};
     webhook_routes_add(&webhook->routes, webhook->server);
     timer_prepare(&webhook->tick, on_tick, webhook);
     identity_start(webhook);
@@ -192,6 +192,7 @@ void webhook_free(struct webhook *webhook)
 {
     if (webhook != NULL && webhook->server != NULL) {
         ev_timer_stop(kube_loop(webhook->kube), &webhook->tick);
+        ev_prepare_stop(kube_loop(webhook->kube), &webhook->policy_watch);
         mirror_free(webhook->default_queues);
         for (size_t i = 0; i < PHASE_COUNT; i++)
             mirror_free(webhook->configurations[i]);
@@ -216,6 +217,9 @@ void webhook_lead(struct webhook *webhook)
 {
     if (webhook->server == NULL || webhook->default_queues != NULL)
         return;
+    ev_prepare_init(&webhook->policy_watch, notice_policies);
+    webhook->policy_watch.data = webhook;
+    ev_prepare_start(kube_loop(webhook->kube), &webhook->policy_watch);
     /* A watch of its own tells of a new default queue at once, with no walk over the cache. */
     struct buffer path = {0};
     kind_path(&path, kind_get(KIND_LOCAL_QUEUE), NULL, NULL);

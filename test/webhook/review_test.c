@@ -7,6 +7,7 @@
 
 #define K KUEUE_GROUP "/"
 #define QUEUED "labels: {" K "queue-name: q}"
+#define STAMPS ANNOTATION_USER ": alice, " ANNOTATION_ARRIVAL ": '7'"
 #define SUSPENDED "spec: {suspend: true}"
 #define SUSPEND "{\"op\":\"add\",\"path\":\"/spec/suspend\",\"value\":true}"
 #define LOCAL_QUEUE(name) "{kind: LocalQueue, metadata: {name: " name "}}"
@@ -69,8 +70,9 @@ static const struct review_case mutations[] = {
      .patch = "[{\"op\":\"add\",\"path\":\"/metadata/finalizers\",\"value\":[\"" FINALIZER_IN_USE
               "\"]}]"},
     {"second finalizer", "ResourceFlavor", .new = "metadata: {finalizers: [a/b]}",
-     .patch = "[{\"op\":\"add\",\"path\":\"/metadata/finalizers/-\",\"value\":\"" FINALIZER_IN_USE
-              "\"}]"},
+     .patch =
+         "[{\"op\":\"add\",\"path\":\"/metadata/finalizers\",\"value\":[\"a/b\",\"" FINALIZER_IN_USE
+         "\"]}]"},
     {"has the finalizer", "ResourceFlavor",
      .new = "metadata: {finalizers: [" FINALIZER_IN_USE "]}"},
     {"no finalizer on update", "ClusterQueue", .old = "", .new = ""},
@@ -269,6 +271,8 @@ static void write_request(struct arena *arena, const struct review_case *c, stru
         arena, "{apiVersion: admission.k8s.io/v1, kind: AdmissionReview, request: {uid: r1}}");
     struct json *request = json_open_object(review, "request");
     struct json *object = parse(arena, "{metadata: {name: x, namespace: team, uid: u}, spec: {}}");
+    if (c->kind == NULL) /* So that the stamps change nothing. */
+        json_merge(object, parse(arena, "metadata: {annotations: {" STAMPS "}}"));
     json_put_text(object, "kind", kind->name);
     json_put_text(object, "apiVersion", kind->api_version);
     if (c->kind == NULL)
@@ -328,7 +332,8 @@ static void play(const struct review_case *c, enum webhook_phase phase)
     ck_assert_msg(config != NULL, "%s", error.message);
     struct decoder decoder = {.settings = &config->settings};
     struct vector cache = fill_cache(&arena, &decoder, c->cache);
-    const struct webhook_view view = {&config->settings, "manager", find, each, &cache};
+    const struct lookup lookup = {&config->settings, find, each, &cache};
+    const struct webhook_view view = {.lookup = &lookup, .manager_user = "manager", .arrival = 7};
     struct buffer in = {0}, out = {0};
     write_request(&arena, c, &in);
     ck_assert_msg(webhook_review(&view, phase, in.data, in.length, &out, &error), "%s",
@@ -401,6 +406,8 @@ static const struct {
 
 START_TEST(limits_what_a_request_may_cost)
 {
+    const struct lookup lookup = {&(struct settings){0}, find, each, &(struct vector){0}};
+    const struct webhook_view view = {.lookup = &lookup};
     struct buffer list = {0}, in = {0}, out = {0};
     struct error error = {0};
     for (size_t i = 0; i < long_lists[_i].count; i++)
@@ -408,8 +415,7 @@ START_TEST(limits_what_a_request_may_cost)
     buffer_format(
         &in, REQUEST("\"uid\":\"r\",\"operation\":\"CREATE\",\"object\":{\"spec\":{\"%s\":[%s]}}"),
         long_lists[_i].field, list.data);
-    bool ok =
-        webhook_review(&(struct webhook_view){0}, WEBHOOK_MUTATE, in.data, in.length, &out, &error);
+    bool ok = webhook_review(&view, WEBHOOK_MUTATE, in.data, in.length, &out, &error);
     const char *cause = long_lists[_i].cause;
     ck_assert_msg(cause == NULL ? ok : !ok && strstr(error.message, cause) != NULL, "%s",
                   error.message);
@@ -434,7 +440,8 @@ START_TEST(answers_whatever_the_types_are)
     struct error error;
     struct config *config = config_default(NULL);
     struct vector cache = {0}, nodes = {0};
-    const struct webhook_view view = {&config->settings, NULL, find, each, &cache};
+    const struct lookup lookup = {&config->settings, find, each, &cache};
+    const struct webhook_view view = {.lookup = &lookup};
     struct buffer in = {0}, out = {0};
     uint64_t seed = _i;
     write_request(&arena, &validations[_i], &in);

@@ -5,10 +5,10 @@
 #include "sluice/webhook/review.h"
 
 struct registration {
-    const struct settings *settings;
-    const char *authorities;  /* PEM; NULL leaves caBundle to others */
-    const char *manager_user; /* NULL leaves the match condition as it is */
-    struct vector namespaces; /* the names of those with a default LocalQueue, sorted */
+    const struct lookup *lookup; /* for the settings and the policies */
+    const char *authorities;     /* PEM; NULL leaves caBundle to others */
+    const char *manager_user;    /* NULL leaves the match condition as it is */
+    struct vector namespaces;    /* the names of those with a default LocalQueue, sorted */
 };
 
 /* The merge patch that brings a configuration up to date, guarded by its version, or NULL. */

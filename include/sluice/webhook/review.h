@@ -7,19 +7,15 @@
 /* JSON values in one request. An ordinary Job has about 200, and an update holds it twice. */
 #define WEBHOOK_MAX_VALUES 200000
 
-struct object;
+struct manager;
 
 /* What a decision may know of the cluster. */
 struct webhook_view {
-    const struct settings *settings;
-    const char *manager_user; /* whose writes are not checked; NULL while unknown */
-    /* As manager_find. */
-    const struct object *(*find)(const void *cache, enum kind_id kind, const char *namespace,
-                                 const char *name);
-    /* As manager_each. */
-    void (*each)(const void *cache, enum kind_id kind,
-                 void (*visit)(void *context, const struct object *object), void *context);
-    const void *cache;
+    const struct lookup *lookup;
+    const struct manager *manager; /* knows who is in each concurrency group; may be NULL */
+    const char *manager_user;      /* whose updates are not checked; NULL while unknown */
+    const struct logger *logger;   /* may be NULL */
+    int64_t arrival;               /* of this request, in Unix nanoseconds; never the same twice */
 };
 
 enum webhook_phase { WEBHOOK_MUTATE, WEBHOOK_VALIDATE };

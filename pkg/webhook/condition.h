@@ -1,0 +1,23 @@
+/* The match conditions, in CEL, by which the API server spares the manager most requests. */
+#ifndef SLUICE_WEBHOOK_CONDITION_H
+#define SLUICE_WEBHOOK_CONDITION_H
+#include "sluice/api/settings.h"
+
+/* Each puts one condition on a webhook, in place of one of the same name. */
+
+/* An update is someone else's. With no user known, it does nothing. */
+void condition_not_the_manager(struct json *webhook, const char *user);
+/* It is not a pod that the manager makes, or that the Job controller makes for a started Job. */
+void condition_not_a_started_pod(struct json *webhook, const char *user);
+/* It has a label or an annotation of Sluice's, and the shipped webhook does not see it. */
+void condition_marked_job(struct json *webhook);
+void condition_marked_pod(struct json *webhook, const struct settings *settings);
+/* It is no pod, or one of Tekton's. */
+void condition_no_pod_but_tektons(struct json *webhook);
+/* An update of something marked changes what is guarded. keys are the labels that policies select.
+ */
+void condition_guarded_update(struct json *webhook, const struct settings *settings,
+                              const struct vector *keys);
+/* It has just got the queue label, and is none of these "group/plural". */
+void condition_labelled_stranger(struct json *webhook, const struct vector *resources);
+#endif

@@ -1,0 +1,339 @@
+/*
+ * Works out which requests must reach the manager. These are webhooks of the leader's own, since
+ * applying the manifests would overwrite a list in one of theirs.
+ */
+#include "interception.h"
+
+#include "condition.h"
+#include "reach.h"
+#include "target.h"
+
+#define DERIVED_SUFFIX ".auto.sluice.dev"
+#define UNLABELLED_WEBHOOK "unlabelled-job.sluice.dev"
+#define NAMESPACE_NAME_LABEL "kubernetes.io/metadata.name"
+/* The API server goes through all webhooks for each request, and each holds the caBundle. */
+#define POLICY_WEBHOOKS_MAX 32
+
+struct plan {
+    const struct registration *wanted;
+    const struct settings *settings;
+    const struct models *models;
+    struct json *webhooks;
+    struct arena *arena;
+    struct targets targets;
+    struct vector reaches;
+};
+
+bool interception_owns(const struct json *webhook)
+{
+    const char *name = json_text(json_get(webhook, "name"));
+    return name != NULL &&
+           (text_equal(name, UNLABELLED_WEBHOOK) || text_equal(strchr(name, '.'), DERIVED_SUFFIX));
+}
+
+static struct json *require(struct json *webhook, const char *selector, const char *key,
+                            const char *test)
+{
+    struct json *requirement = json_open_object(
+        json_open_array(json_open_object(webhook, selector), "matchExpressions"), NULL);
+    json_put_text(requirement, "key", key);
+    json_put_text(requirement, "operator", test);
+    return requirement;
+}
+
+static void require_all(struct json *webhook, const char *field, const struct selector *selector)
+{
+    for (size_t i = 0; i < selector->labels.count; i++) {
+        const struct label *label = &selector->labels.items[i];
+        json_put_text(json_open_array(require(webhook, field, label->key, "In"), "values"), NULL,
+                      label->value);
+    }
+    if (selector->expressions.count > 0)
+        requirements_encode(&selector->expressions,
+                            json_open_array(json_open_object(webhook, field), "matchExpressions"));
+}
+
+/* Returns the list, for the caller to fill. */
+static struct json *require_namespaces(struct json *webhook)
+{
+    return json_open_array(require(webhook, "namespaceSelector", NAMESPACE_NAME_LABEL, "In"),
+                           "values");
+}
+
+static void select_managed(struct json *webhook, const struct settings *settings)
+{
+    const struct selector *managed = &settings->managed_namespaces;
+    json_remove(webhook, "namespaceSelector");
+    struct json *selector = json_open_object(webhook, "namespaceSelector");
+    if (managed->labels.count > 0)
+        labels_encode(&managed->labels, json_open_object(selector, "matchLabels"));
+    if (managed->expressions.count > 0)
+        requirements_encode(&managed->expressions, json_open_array(selector, "matchExpressions"));
+}
+
+/* With the model's address, timeout and policies, and no rules yet. */
+static struct json *derive(const struct plan *plan, const struct json *model, const char *name)
+{
+    struct json *webhook = json_copy(plan->arena, model);
+    json_put_text(webhook, "name", name);
+    json_remove(webhook, "rules");
+    json_remove(webhook, "matchConditions");
+    json_remove(webhook, "objectSelector");
+    json_open_object(webhook, "objectSelector");
+    select_managed(webhook, plan->settings);
+    return webhook;
+}
+
+static void keep(const struct plan *plan, const struct json *webhook)
+{
+    if (json_get(webhook, "rules") != NULL)
+        json_put(plan->webhooks, NULL, webhook);
+}
+
+static struct json *add_rule(struct json *webhook, const struct kind *kind, const char *operation)
+{
+    const char *slash = strchr(kind->api_version, '/');
+    struct json *rule = json_open_object(json_open_array(webhook, "rules"), NULL);
+    json_put_text(json_open_array(rule, "apiGroups"), NULL, kind_group(webhook->arena, kind));
+    json_put_text(json_open_array(rule, "apiVersions"), NULL,
+                  slash == NULL ? kind->api_version : slash + 1);
+    json_put_text(json_open_array(rule, "resources"), NULL, kind->plural);
+    json_put_text(json_open_array(rule, "operations"), NULL, operation);
+    json_put_text(rule, "scope", "*");
+    return rule;
+}
+
+static void add_families(const struct plan *plan, struct json *webhook, unsigned families,
+                         const char *operation)
+{
+    for (size_t i = 0; i < plan->targets.count; i++) {
+        const struct target *target = &plan->targets.items[i];
+        if ((target->family & families) == 0)
+            continue;
+        struct json *rule = add_rule(webhook, target->kind, operation);
+        if (target->family == FAMILY_POD && text_equal(operation, "UPDATE"))
+            json_put_text(json_open_array(rule, "resources"), NULL, "pods/resize");
+    }
+}
+
+/* Whatever is mutated is stamped or labelled, and so comes to these to be validated. */
+static void add_marked(const struct plan *plan, enum webhook_phase phase)
+{
+    struct json *jobs = derive(plan, plan->models->job, "marked-job" DERIVED_SUFFIX);
+    add_families(plan, jobs, FAMILY_JOB | FAMILY_RUN | FAMILY_RUNNER_JOB | FAMILY_SERVING,
+                 "CREATE");
+    condition_marked_job(jobs);
+    keep(plan, jobs);
+    if (phase == WEBHOOK_VALIDATE && !plan->settings->pods)
+        return;
+    struct json *pods = derive(plan, plan->models->job, "marked-pod" DERIVED_SUFFIX);
+    add_rule(pods, kind_get(KIND_POD), "CREATE");
+    condition_marked_pod(pods, plan->settings);
+    condition_not_a_started_pod(pods, plan->wanted->manager_user);
+    keep(plan, pods);
+}
+
+static void add_unlabelled(const struct plan *plan)
+{
+    bool everywhere = plan->settings->manage_jobs_without_queue_name;
+    if (!everywhere && plan->wanted->namespaces.count == 0)
+        return;
+    struct json *webhook = derive(plan, plan->models->job, UNLABELLED_WEBHOOK);
+    add_families(plan, webhook, FAMILY_JOB | FAMILY_POD | FAMILY_SERVING, "CREATE");
+    require(webhook, "objectSelector", LABEL_QUEUE_NAME, "DoesNotExist");
+    if (plan->settings->pods)
+        condition_not_a_started_pod(webhook, plan->wanted->manager_user);
+    struct json *names = everywhere ? NULL : require_namespaces(webhook);
+    for (size_t i = 0; !everywhere && i < plan->wanted->namespaces.count; i++)
+        json_put_text(names, NULL, plan->wanted->namespaces.items[i]);
+    keep(plan, webhook);
+}
+
+/* With no name yet, and no list of namespaces, so that policies alike give equal webhooks. */
+static struct json *webhook_for(const struct plan *plan, const struct reach *reach)
+{
+    struct json *webhook = derive(plan, plan->models->job, "");
+    /* What has the queue label is seen anyway, but for Tekton's pods where pods are not queued. */
+    bool labelled_are_seen = plan->settings->pods || !reach->tekton_pods;
+    if (reach->needs_queue && labelled_are_seen)
+        return webhook;
+    for (size_t i = 0; !reach->needs_queue && i < plan->targets.count; i++) {
+        const struct target *target = &plan->targets.items[i];
+        if (target->id != KIND_COUNT && reach->kinds[target->id])
+            add_rule(webhook, target->kind, "CREATE");
+    }
+    if (reach->kinds[KIND_QUEUED_POD]) {
+        condition_not_a_started_pod(webhook, plan->wanted->manager_user);
+    } else if (reach->tekton_pods) {
+        add_rule(webhook, kind_get(KIND_POD), "CREATE");
+        condition_no_pod_but_tektons(webhook);
+    }
+    if (reach->needs_queue || labelled_are_seen)
+        require(webhook, "objectSelector", LABEL_QUEUE_NAME,
+                reach->needs_queue ? "Exists" : "DoesNotExist");
+    require_all(webhook, "objectSelector", reach->selector);
+    if (reach->namespaces != NULL)
+        require_all(webhook, "namespaceSelector", reach->namespaces);
+    return webhook;
+}
+
+/* The policies that share a webhook. */
+struct bundle {
+    struct json *webhook;
+    struct json *namespaces; /* NULL for policies of the cluster */
+};
+
+static void join_bundle(const struct plan *plan, struct vector *bundles, const struct reach *reach)
+{
+    struct json *webhook = webhook_for(plan, reach);
+    struct bundle *bundle = NULL;
+    if (json_get(webhook, "rules") == NULL)
+        return;
+    VECTOR_FOR_EACH (struct bundle, other, bundles) {
+        if ((other->namespaces == NULL) == (reach->namespaces != NULL) &&
+            json_equal(other->webhook, webhook))
+            bundle = other;
+    }
+    if (bundle == NULL) {
+        bundle = ARENA_NEW(plan->arena, struct bundle, 1);
+        *bundle = (struct bundle){
+            webhook, reach->namespaces == NULL ? json_new(plan->arena, JSON_ARRAY) : NULL};
+        vector_push(bundles, bundle);
+    }
+    /* The policies come in the order of their namespaces. */
+    if (bundle->namespaces != NULL &&
+        !text_equal(json_text(bundle->namespaces->last), reach->policy->namespace))
+        json_put_text(bundle->namespaces, NULL, reach->policy->namespace);
+}
+
+/* Past the limit, selectors are left to the manager, and all policies of one kind share a webhook.
+ */
+static void widen(const struct vector *reaches)
+{
+    static const struct selector everything = {.present = true};
+    struct reach *first = NULL;
+    VECTOR_FOR_EACH (struct reach, reach, reaches) {
+        if (first == NULL || first->policy->kind != reach->policy->kind)
+            first = reach;
+        for (size_t id = 0; id < KIND_COUNT; id++)
+            first->kinds[id] |= reach->kinds[id];
+    }
+    VECTOR_FOR_EACH (struct reach, reach, reaches) {
+        if (first->policy->kind != reach->policy->kind || reach_index == 0)
+            first = reach;
+        memmove(reach->kinds, first->kinds, sizeof(reach->kinds));
+        reach->selector = &everything;
+        reach->namespaces = reach->namespaces == NULL ? NULL : &everything;
+    }
+}
+
+static bool bundle_policies(const struct plan *plan, struct vector *bundles)
+{
+    bundles->count = 0;
+    VECTOR_FOR_EACH (const struct reach, reach, &plan->reaches) {
+        if (reach->selector->present && (reach->namespaces == NULL || reach->namespaces->present))
+            join_bundle(plan, bundles, reach);
+        if (bundles->count > POLICY_WEBHOOKS_MAX)
+            return false;
+    }
+    return true;
+}
+
+static void add_selected(const struct plan *plan)
+{
+    struct vector bundles = {0};
+    if (!bundle_policies(plan, &bundles)) {
+        widen(&plan->reaches);
+        bundle_policies(plan, &bundles);
+    }
+    VECTOR_FOR_EACH (struct bundle, bundle, &bundles) {
+        json_put_text(bundle->webhook, "name",
+                      arena_format(plan->arena, "selected-%zu" DERIVED_SUFFIX, bundle_index + 1));
+        struct json *names =
+            bundle->namespaces == NULL ? NULL : require_namespaces(bundle->webhook);
+        JSON_FOR_EACH (name, bundle->namespaces)
+            json_put(names, NULL, name);
+        keep(plan, bundle->webhook);
+    }
+    vector_release(&bundles);
+}
+
+static void add_update(const struct plan *plan, enum webhook_phase phase)
+{
+    struct json *webhook = derive(plan, plan->models->job, "update" DERIVED_SUFFIX);
+    add_families(plan, webhook, phase == WEBHOOK_MUTATE ? FAMILY_RUN | FAMILY_SERVING : ~0U,
+                 "UPDATE");
+    struct vector keys =
+        phase == WEBHOOK_MUTATE ? (struct vector){0} : reach_label_keys(&plan->reaches);
+    condition_not_the_manager(webhook, plan->wanted->manager_user);
+    condition_guarded_update(webhook, plan->settings, &keys);
+    vector_release(&keys);
+    keep(plan, webhook);
+}
+
+/* These two let requests through while the manager is down, as their model does. */
+static void add_lenient(const struct plan *plan)
+{
+    static const enum kind_id policies[] = {KIND_CONCURRENCY_POLICY,
+                                            KIND_CLUSTER_CONCURRENCY_POLICY, KIND_PLACEMENT_POLICY};
+    static const struct kind anything = {.api_version = "*/*", .plural = "*"};
+    struct json *webhook = derive(plan, plan->models->quota, "policy" DERIVED_SUFFIX);
+    json_put(webhook, "namespaceSelector", json_new(plan->arena, JSON_OBJECT));
+    for (size_t i = 0; i < ARRAY_LENGTH(policies); i++)
+        json_put_text(
+            json_open_array(add_rule(webhook, kind_get(policies[i]), "CREATE"), "operations"), NULL,
+            "UPDATE");
+    keep(plan, webhook);
+
+    webhook = derive(plan, plan->models->quota, "unmetered" DERIVED_SUFFIX);
+    struct json *rule = add_rule(webhook, &anything, "CREATE");
+    json_put_text(json_open_array(rule, "operations"), NULL, "UPDATE");
+    json_put_text(rule, "scope", "Namespaced");
+    require(webhook, "objectSelector", LABEL_QUEUE_NAME, "Exists");
+    require(webhook, "objectSelector", LABEL_POD_SET, "DoesNotExist");
+    struct vector enabled = {0};
+    for (size_t i = 0; i < plan->targets.count; i++) {
+        const struct kind *kind = plan->targets.items[i].kind;
+        vector_push(&enabled, arena_format(plan->arena, "%s/%s", kind_group(plan->arena, kind),
+                                           kind->plural));
+    }
+    condition_labelled_stranger(webhook, &enabled);
+    vector_release(&enabled);
+    keep(plan, webhook);
+}
+
+static void complete_model(const struct plan *plan, enum webhook_phase phase)
+{
+    struct json *job = plan->models->job;
+    select_managed(job, plan->settings);
+    if (!plan->settings->batch_jobs) {
+        json_remove(job, "namespaceSelector");
+        require(job, "namespaceSelector", NAMESPACE_NAME_LABEL, "DoesNotExist"); /* All have it. */
+    }
+    if (phase == WEBHOOK_VALIDATE)
+        condition_not_the_manager(job, plan->wanted->manager_user);
+}
+
+void interception_complete(const struct registration *wanted, enum webhook_phase phase,
+                           const struct models *models, struct json *webhooks)
+{
+    struct plan plan = {.wanted = wanted,
+                        .settings = wanted->lookup->settings,
+                        .models = models,
+                        .webhooks = webhooks,
+                        .arena = webhooks->arena,
+                        .reaches = reach_list(wanted->lookup, webhooks->arena)};
+    targets_list(plan.settings, &plan.targets);
+    if (models->job != NULL) {
+        complete_model(&plan, phase);
+        add_marked(&plan, phase);
+        add_update(&plan, phase);
+    }
+    if (models->job != NULL && phase == WEBHOOK_MUTATE) {
+        add_unlabelled(&plan);
+        add_selected(&plan);
+    }
+    if (models->quota != NULL && phase == WEBHOOK_VALIDATE)
+        add_lenient(&plan);
+    vector_release(&plan.reaches);
+}

@@ -1,0 +1,79 @@
+/* Reads what the cached policies select. */
+#include "reach.h"
+
+#include "sluice/api/placement.h"
+#include "target.h"
+
+struct listing {
+    const struct settings *settings;
+    struct arena *arena;
+    struct targets targets;
+    struct vector reaches;
+};
+
+static struct reach *add_reach(struct listing *listing, const struct object *policy)
+{
+    struct reach *reach = ARENA_NEW(listing->arena, struct reach, 1);
+    reach->policy = policy;
+    vector_push(&listing->reaches, reach);
+    return reach;
+}
+
+static void add_placement(void *context, const struct object *object)
+{
+    struct listing *listing = context;
+    const struct placement_policy_object *policy = (const struct placement_policy_object *)object;
+    struct reach *reach = add_reach(listing, object);
+    reach->namespaces = &policy->namespaces;
+    reach->selector = &policy->selector;
+    reach->needs_queue = policy->queue_count > 0;
+    reach->tekton_pods = listing->settings->pipeline_runs || listing->settings->task_runs;
+    for (size_t i = 0; i < listing->targets.count; i++) {
+        if (listing->targets.items[i].family == FAMILY_JOB)
+            reach->kinds[listing->targets.items[i].id] = true;
+    }
+}
+
+static int compare_reaches(const void *a, const void *b)
+{
+    const struct object *x = ((const struct reach *)a)->policy,
+                        *y = ((const struct reach *)b)->policy;
+    return x->kind != y->kind ? COMPARE(x->kind, y->kind) : strcmp(x->key, y->key);
+}
+
+struct vector reach_list(const struct lookup *lookup, struct arena *arena)
+{
+    struct listing listing = {.settings = lookup->settings, .arena = arena};
+    targets_list(lookup->settings, &listing.targets);
+    lookup->each(lookup->cache, KIND_PLACEMENT_POLICY, add_placement, &listing);
+    vector_sort(&listing.reaches, compare_reaches);
+    return listing.reaches;
+}
+
+static void add_key(struct vector *keys, struct map *seen, const char *key)
+{
+    if (map_get(seen, key) == NULL)
+        vector_push(keys, (void *)key);
+    map_put(seen, key, seen);
+}
+
+struct vector reach_label_keys(const struct vector *reaches)
+{
+    struct vector keys = {0};
+    struct map seen = {0};
+    VECTOR_FOR_EACH (const struct reach, reach, reaches) {
+        for (size_t i = 0; i < reach->selector->labels.count; i++)
+            add_key(&keys, &seen, reach->selector->labels.items[i].key);
+        for (size_t i = 0; i < reach->selector->expressions.count; i++)
+            add_key(&keys, &seen, reach->selector->expressions.items[i].key);
+    }
+    map_release(&seen);
+    return keys;
+}
+
+bool reach_has_namespace(const struct reach *reach, const char *name, const struct labels *labels)
+{
+    if (reach->namespaces == NULL)
+        return text_equal(reach->policy->namespace, name);
+    return labels != NULL && selector_matches(reach->namespaces, labels);
+}

@@ -1,0 +1,70 @@
+/* Says so when work has the queue label but is of a kind that Sluice does not queue. */
+#include "sluice/api/decode.h"
+#include "verdict.h"
+
+struct contents {
+    bool pods;     /* a list of containers, or a reference to where they are */
+    bool labelled; /* a template with the queue label */
+};
+
+static void survey(const struct json *json, struct contents *contents)
+{
+    static const char *const signs[] = {"containers", "runtimeRef", "pipelineRef", "taskRef",
+                                        "steps"};
+    JSON_FOR_EACH (member, json) {
+        for (size_t i = 0; i < ARRAY_LENGTH(signs); i++)
+            contents->pods |= text_equal(member->key, signs[i]);
+        contents->labelled |= !text_is_empty(decode_label(member, LABEL_QUEUE_NAME));
+        survey(member, contents);
+    }
+}
+
+/* Tools put one set of labels on all that they make, and controllers hand labels down. */
+static bool is_unmetered(const struct verdict *verdict)
+{
+    const struct json *object = verdict->new.json, *controller = decode_controller(object);
+    const char *version = json_text(json_get(object, "apiVersion"));
+    struct contents contents = {0};
+    survey(json_get(object, "spec"), &contents);
+    if (!contents.pods || version == NULL || text_has_prefix(version, KUEUE_GROUP "/") ||
+        text_has_prefix(version, "sluice.dev/") || decode_label(object, LABEL_POD_SET) != NULL)
+        return false;
+    if (text_equal(verdict->kind, "CronJob"))
+        return !verdict->settings->batch_jobs ||
+               text_is_empty(decode_label(json_at(object, "spec.jobTemplate"), LABEL_QUEUE_NAME));
+    if (verdict->settings->pods && (contents.labelled || text_has_prefix(version, "tekton.dev/")))
+        return false;
+    struct job_parent parent = {
+        json_text(json_get(controller, "apiVersion")), json_text(json_get(controller, "kind")),
+        json_text(json_get(controller, "name")), json_text(json_get(controller, "uid"))};
+    return parent.name == NULL || job_queued_ancestor(verdict->view->lookup, verdict->namespace,
+                                                      &parent) != ANCESTRY_QUEUED;
+}
+
+static const char *remedy(const struct verdict *verdict)
+{
+    const char *version = json_text(json_get(verdict->new.json, "apiVersion"));
+    if (text_equal(verdict->kind, "CronJob") && verdict->settings->batch_jobs)
+        return "put the label in spec.jobTemplate.metadata.labels";
+    if (text_has_prefix(version, "tekton.dev/"))
+        return "Tekton's runs take quota through their pods, and pod is not in "
+               "integrations.frameworks";
+    return arena_format(verdict->arena,
+                        "%s (%s) is not enabled in Sluice's integrations.frameworks", verdict->kind,
+                        version);
+}
+
+void verdict_warn_unmetered(struct verdict *verdict)
+{
+    const struct json *object = verdict->new.json;
+    if (text_is_empty(decode_label(object, LABEL_QUEUE_NAME)) ||
+        !verdict_label_changed(verdict, LABEL_QUEUE_NAME) || !is_unmetered(verdict))
+        return;
+    const char *name = json_text(json_at(object, "metadata.name"));
+    const char *message =
+        arena_format(verdict->arena, "%s %s/%s is not queued, and runs without quota: %s",
+                     verdict->kind, verdict->namespace, name == NULL ? "" : name, remedy(verdict));
+    verdict_warn(verdict, LABEL_PATH(LABEL_QUEUE_NAME) ": %s", message);
+    /* Its maker may be a program that shows no warnings. */
+    log_warning(verdict->view->logger, "%s", message);
+}
