@@ -12,7 +12,8 @@ static enum action action_to_start(struct job *job)
 {
     const struct job_object *object = job->object;
     const struct workload_object *stored = job->workload->stored;
-    if (stored->spec.inactive || stored->job_name == NULL || object->live_pods > 0 || job->pods > 0)
+    if (stored->spec.inactive || stored->job_name == NULL || object->ending ||
+        object->live_pods > 0 || job->pods > 0)
         return ACTION_NONE;
     struct error error;
     enum placing placing = template_check(job, &error);
