@@ -148,6 +148,21 @@ static bool shares_workloads(const char *kind)
            text_equal(kind, "LeaderWorkerSet");
 }
 
+static bool is_external(const struct settings *settings, const struct json *owner)
+{
+    const char *group = json_text(json_get(owner, "apiVersion"));
+    const char *kind = json_text(json_get(owner, "kind"));
+    const char *slash = group == NULL || kind == NULL ? NULL : strchr(group, '/');
+    if (slash == NULL)
+        return false;
+    char *name = text_format("%s.%s.%.*s", kind, slash + 1, (int)(slash - group), group);
+    bool listed = false;
+    for (size_t i = 0; i < settings->external_kind_count; i++)
+        listed |= strcmp(settings->external_kinds[i], name) == 0;
+    free(name);
+    return listed;
+}
+
 static void decode_owners(struct decoder *decoder, struct workload_object *workload,
                           const struct json *json)
 {
@@ -164,6 +179,8 @@ static void decode_owners(struct decoder *decoder, struct workload_object *workl
             workload->job_name = decode_text(object, controller, "name");
         else
             workload->foreign_owner = decode_text(object, controller, "kind");
+        workload->external =
+            workload->foreign_owner != NULL && is_external(decoder->settings, controller);
         return;
     }
     JSON_FOR_EACH (owner, owners) {

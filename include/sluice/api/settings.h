@@ -33,6 +33,9 @@ struct settings {
     bool batch_jobs, pods, deployments, stateful_sets, leader_worker_sets, pipeline_runs, task_runs;
     const struct kind *described_kinds;
     size_t described_kind_count;
+    /* As "Kind.version.group": controllers of their own make their Workloads, and stop them. */
+    const char **external_kinds;
+    size_t external_kind_count;
     bool manage_jobs_without_queue_name;
     struct selector managed_namespaces;
     const char **label_keys_to_copy;

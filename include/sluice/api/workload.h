@@ -84,10 +84,11 @@ struct workload_object {
     struct object meta;
     struct workload_spec spec;
     struct workload_status status;
-    const char *owner_uid;           /* NULL for a Workload that stands alone */
-    const char *job_name;            /* that its owner reference names, or NULL */
-    enum kind_id owner_kind;         /* KIND_COUNT if it has no owner that Sluice can run */
-    const char *foreign_owner;       /* the kind of an owner that Sluice cannot run, or NULL */
+    const char *owner_uid;     /* NULL for a Workload that stands alone */
+    const char *job_name;      /* that its owner reference names, or NULL */
+    enum kind_id owner_kind;   /* KIND_COUNT if it has no owner that Sluice can run */
+    const char *foreign_owner; /* the kind of an owner that Sluice cannot run, or NULL */
+    bool external;             /* that owner's controller gives back the quota after an eviction */
     const struct json *other_owners; /* owner references that control nothing, or NULL */
     uint64_t sequence;               /* 0 unless Sluice made it */
     bool of_pod_group;
