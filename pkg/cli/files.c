@@ -1,0 +1,75 @@
+/* Reads the files that a command line names. */
+#include "files.h"
+
+#include "client.h"
+#include "output.h"
+#include "snapshot.h"
+
+const char *cli_counted(struct cli *cli, size_t count, const char *noun)
+{
+    return arena_format(&cli->arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+static void read_path(struct cli *cli, struct cli_files *files, const char *path)
+{
+    cli_progress(cli, "Reading %s", path);
+    manifests_read(&files->manifests, path, cli_switch(cli, "recursive"));
+}
+
+bool cli_files_open(struct cli *cli, struct cli_files *files, enum purpose purpose)
+{
+    if (cli_flag(cli, "filename") == NULL) {
+        cli_fail(cli, CLI_USAGE, "name the files with -f");
+        return false;
+    }
+    files->config = cli_load_config(cli);
+    bool is_live = purpose == PURPOSE_DIFF;
+    const char *namespace = is_live ? cli_namespace(cli) : cli_flag(cli, "namespace");
+    if (files->config == NULL)
+        return false;
+    for (size_t i = 0; cli_flag_at(cli, "filename", i) != NULL; i++)
+        read_path(cli, files, cli_flag_at(cli, "filename", i));
+    /* What the shell makes of -f *.yaml. */
+    VECTOR_FOR_EACH (const char, path, &cli->arguments)
+        read_path(cli, files, path);
+    files->validation =
+        (struct validation){.manifests = &files->manifests,
+                            .cluster = virtual_cluster_new(&files->config->settings,
+                                                           is_live ? system_now() : VIRTUAL_EPOCH),
+                            .namespace = text_is_empty(namespace) ? "default" : namespace,
+                            .purpose = purpose};
+    return true;
+}
+
+bool cli_files_accept(struct cli *cli, struct cli_files *files)
+{
+    const struct manifests *manifests = &files->manifests;
+    virtual_cluster_open(files->validation.cluster);
+    validation_run(&files->validation);
+    struct buffer line = {0};
+    VECTOR_FOR_EACH (const struct finding, finding, &manifests->findings.all) {
+        buffer_clear(&line);
+        finding_render(&line, finding);
+        cli_note(cli, "%s", line.data);
+    }
+    buffer_release(&line);
+    if (manifests->findings.errors > 0) {
+        cli_fail(cli, CLI_FAILED, "the files have %s",
+                 cli_counted(cli, manifests->findings.errors, "error"));
+        return false;
+    }
+    if (manifests->skipped > 0)
+        cli_note(cli, "Skipped %s.", cli_counted(cli, manifests->skipped, "unrelated document"));
+    if (files->validation.objects + files->validation.rows > 0)
+        return true;
+    cli_fail(cli, CLI_FAILED, "the files hold no queue, job or other object that Sluice acts on");
+    return false;
+}
+
+void cli_files_close(struct cli_files *files)
+{
+    virtual_cluster_free(files->validation.cluster);
+    vector_release(&files->validation.entrants);
+    manifests_release(&files->manifests);
+    config_free(files->config);
+}

@@ -1,0 +1,30 @@
+/* What the commands that take -f share. */
+#ifndef SLUICE_CLI_FILES_H
+#define SLUICE_CLI_FILES_H
+#include "command.h"
+#include "sluice/config.h"
+#include "sluice/validate.h"
+
+#define CLI_FILE_FLAGS                                                                             \
+    {"filename", 'f', "FILE", "A file, a folder, or - for standard input; may be repeated", NULL}, \
+    {                                                                                              \
+        "recursive", 'R', NULL, "Also read the folders inside a folder", NULL                      \
+    }
+
+struct cli_files {
+    struct config *config;
+    struct manifests manifests;
+    struct validation validation;
+};
+
+/*
+ * Reads the files and the Configuration, and makes a virtual cluster that is not open yet. Prints
+ * why it fails. Close the files in any case.
+ */
+bool cli_files_open(struct cli *cli, struct cli_files *files, enum purpose purpose);
+/* Validates, and prints the findings on standard error. Fails if there is an error. */
+bool cli_files_accept(struct cli *cli, struct cli_files *files);
+void cli_files_close(struct cli_files *files);
+/* "1 job", "2 jobs", in the command's arena. */
+const char *cli_counted(struct cli *cli, size_t count, const char *noun);
+#endif

@@ -1,0 +1,10 @@
+/* The store's own operations, of which the core is not told. */
+#ifndef SLUICE_SIMULATE_STORE_H
+#define SLUICE_SIMULATE_STORE_H
+#include "sluice/simulate/cluster.h"
+
+/* Files an object that lives in stored's arena, with a new identity and version. */
+void store_create(struct virtual_cluster *cluster, struct stored *stored);
+/* A merge patch, under a new version. */
+void store_merge(struct virtual_cluster *cluster, struct stored *stored, const struct json *patch);
+#endif
