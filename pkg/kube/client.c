@@ -39,6 +39,7 @@ struct kube_call {
     struct json_stream *stream; /* once a streamed call has been accepted */
     int status;                 /* once the headers have arrived */
     int64_t retry_after;
+    const char *warnings;
     int64_t server_timeout; /* after which the server gives the request up, or 0 */
     bool resent, fenced, answered;
     bool in_handler, cancelled;
@@ -123,8 +124,10 @@ static void answer_with_body(void *context, const struct json *body)
 {
     struct kube_call *call = context;
     if (!call->answered)
-        answer(call, &(struct reply){
-                         .status = call->status, .body = body, .retry_after = call->retry_after});
+        answer(call, &(struct reply){.status = call->status,
+                                     .body = body,
+                                     .retry_after = call->retry_after,
+                                     .warnings = call->warnings});
 }
 
 static void hand_on_item(void *context, const struct json *item)
@@ -184,6 +187,17 @@ static bool feed(struct kube_call *call, bool last)
     return ok;
 }
 
+static void keep_warnings(struct kube_call *call)
+{
+    struct buffer lines = {0};
+    struct curl_header *header;
+    for (size_t i = 0;
+         curl_easy_header(call->easy, "Warning", i, CURLH_HEADER, -1, &header) == CURLHE_OK; i++)
+        buffer_format(&lines, "%s\n", header->value);
+    call->warnings = arena_text(&call->arena, lines.data);
+    buffer_release(&lines);
+}
+
 static size_t on_header(char *line, size_t size, size_t count, void *context)
 {
     struct kube_call *call = context;
@@ -194,6 +208,7 @@ static size_t on_header(char *line, size_t size, size_t count, void *context)
         curl_off_t seconds = 0;
         curl_easy_getinfo(call->easy, CURLINFO_RETRY_AFTER, &seconds);
         call->status = (int)status;
+        keep_warnings(call);
         call->retry_after = MIN_OF(MAX_OF(seconds, 0), LONGEST_RETRY_AFTER_SECONDS) * SECOND;
         list_append(&call->kube->progressed, &call->link);
     }

@@ -16,6 +16,7 @@ struct reply {
     int status;              /* the HTTP status, or 0 if no whole reply arrived */
     const struct json *body; /* NULL if it was empty or not JSON */
     int64_t retry_after;     /* from the Retry-After header, or 0 */
+    const char *warnings;    /* the Warning headers, one on each line, or NULL */
     const char *failure;     /* why status is 0 */
 };
 

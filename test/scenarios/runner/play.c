@@ -4,6 +4,7 @@
 #include "expect.h"
 #include "harness/tree.h"
 #include "match.h"
+#include "real.h"
 
 struct play {
     const struct stage *stage;
@@ -66,6 +67,28 @@ static bool is_refused(struct play *play, bool done, const struct json *refused,
            error_prefix(error, "wanted the refusal %s, found ", tree_show(&play->arena, refused));
 }
 
+/* Sends it "as" a user, and checks that it is "warned" of these texts, or with [] of nothing. */
+static bool perform(struct play *play, const char *verb, struct json *shorthand,
+                    struct error *error)
+{
+    const struct json *user = json_get(shorthand, "as"), *warned = json_get(shorthand, "warned");
+    if (user == NULL && warned == NULL)
+        return action_perform(&play->actor, verb, shorthand, error);
+    if (!text_equal(play->stage->name, "real"))
+        return error_set(error, "as and warned need the real stage");
+    json_remove(shorthand, "as");
+    json_remove(shorthand, "warned");
+    real_act_as(play->stage, json_text(user));
+    bool done = action_perform(&play->actor, verb, shorthand, error);
+    const char *warnings = arena_text(&play->arena, real_warnings(play->stage));
+    real_act_as(play->stage, NULL);
+    if (!done || warned == NULL ||
+        (json_count(warned) == 0 ? text_is_empty(warnings) : match_parts(warned->first, warnings)))
+        return done;
+    return error_set(error, "wanted the warnings %s, found: %s", tree_show(&play->arena, warned),
+                     warnings);
+}
+
 static bool act(struct play *play, const char *verb, const struct json *argument,
                 struct error *error)
 {
@@ -74,7 +97,7 @@ static bool act(struct play *play, const char *verb, const struct json *argument
     const struct json *refused = json_get(argument, "refused");
     json_remove(shorthand, "then");
     json_remove(shorthand, "refused");
-    bool done = action_perform(&play->actor, verb, shorthand, error);
+    bool done = perform(play, verb, shorthand, error);
     if (refused != NULL)
         return is_refused(play, done, refused, error);
     if (!done)

@@ -23,6 +23,7 @@ struct real {
     /* The webhooks let the manager's user through, so steps act as another. */
     char user_header[128];
     const char *impersonation[3];
+    struct buffer warnings;
 };
 
 struct pending_reply {
@@ -37,6 +38,7 @@ static void keep_reply(void *context, const struct reply *reply)
     pending->arrived = true;
     pending->reply = (struct reply){.status = reply->status,
                                     .body = json_copy(pending->arena, reply->body),
+                                    .warnings = arena_text(pending->arena, reply->warnings),
                                     .failure = arena_text(pending->arena, reply->failure)};
 }
 
@@ -54,6 +56,8 @@ static struct reply send_request(void *context, struct arena *arena, enum method
                                      .context = &pending});
     while (!pending.arrived)
         ev_run(kube_loop(real->kube), EVRUN_ONCE);
+    if (pending.reply.warnings != NULL)
+        buffer_add(&real->warnings, pending.reply.warnings);
     return pending.reply;
 }
 
@@ -270,6 +274,7 @@ static void free_stage(void *context)
 {
     struct real *real = context;
     process_release(&real->process);
+    buffer_release(&real->warnings);
     kube_free(real->kube);
     kubeconfig_free(real->kubeconfig);
     free(real);
@@ -280,9 +285,15 @@ void real_use_webhooks(const struct stage *stage, bool wanted)
     ((struct real *)stage->api.context)->wants_webhooks = wanted;
 }
 
-static void act_as(void *context, const char *user)
+const char *real_warnings(const struct stage *stage)
 {
-    struct real *real = context;
+    return buffer_text(&((struct real *)stage->api.context)->warnings);
+}
+
+void real_act_as(const struct stage *stage, const char *user)
+{
+    struct real *real = stage->api.context;
+    buffer_clear(&real->warnings);
     (void)snprintf(real->user_header, sizeof(real->user_header), "Impersonate-User: %s",
                    user == NULL ? "tester" : user);
 }
@@ -302,7 +313,7 @@ bool stage_real(struct stage *stage, const char *kubeconfig, const char *manager
         free_stage(real);
         return false;
     }
-    act_as(real, NULL);
+    real_act_as(&(struct stage){.api.context = real}, NULL);
     real->impersonation[0] = real->user_header;
     real->impersonation[1] = "Impersonate-Group: system:masters";
     real->kubeconfig->headers = real->impersonation;
