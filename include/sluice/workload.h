@@ -41,6 +41,11 @@ struct workload_owner {
     bool adopted;    /* it runs, and goes on whether or not it has slots */
     bool ending;     /* it has been told to end, by anyone */
     bool single_use; /* once started it cannot go back in line, but only be cancelled */
+
+    /* Only of a pod group, whose Workload has owners but no controller. */
+    const struct json *references;
+    const struct labels *annotations; /* for a new Workload */
+    bool lacks_pods;
 };
 
 /* What decides who is preempted first: the lowest priority, then the newest. */

@@ -1,6 +1,8 @@
 /* The next status of a Workload, from the stored one and all that is known now. */
 #include "life.h"
 
+#include "sluice/api/queued_pod.h"
+
 #define VICTIMS_NAMED_MAX 5
 
 void status_set(struct view *view, const char *type, bool value, const char *reason,
@@ -314,6 +316,18 @@ static void advance_pending(struct view *view)
     say_why_waiting(view);
 }
 
+static void follow_absent_pods(struct view *view)
+{
+    const struct condition *evicted = status_true(view, CONDITION_EVICTED);
+    if (view->workload->owner->lacks_pods)
+        status_keep(view, CONDITION_REPLACEMENT_PODS, true,
+                    evicted != NULL ? evicted->reason : "PodsFailed",
+                    evicted != NULL ? evicted->message : "Some Failed pods need replacement");
+    else if (status_true(view, CONDITION_REPLACEMENT_PODS) != NULL)
+        status_set(view, CONDITION_REPLACEMENT_PODS, false, "PodsReady",
+                   "No pods need replacement");
+}
+
 void status_advance(struct view *view)
 {
     const struct workload_object *stored = view->workload->stored;
@@ -322,6 +336,8 @@ void status_advance(struct view *view)
     /* Nothing here can stop a job of another kind, so its admission stays as it is. */
     if (stored == NULL || view->finished || (view->reserving && stored->foreign_owner != NULL))
         return;
+    if (owner != NULL && owner->references != NULL && owner->finish_reason == NULL)
+        follow_absent_pods(view);
     if (owner != NULL && owner->finish_reason != NULL) {
         if (owner->stopped) {
             status_set(view, CONDITION_FINISHED, true, owner->finish_reason, owner->finish_message);

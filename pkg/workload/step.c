@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "sluice/api/queued_pod.h"
+
 enum step_type {
     STEP_NONE,
     STEP_CREATE,
@@ -26,14 +28,20 @@ static bool has_template(const struct workload_owner *owner)
     return owner != NULL && owner->templates != NULL;
 }
 
+static bool names_owner(const struct workload *workload)
+{
+    const struct json *references = workload->owner->references;
+    return references == NULL ? workload->stored->job_name != NULL
+                              : workload_has_references(workload->stored, references);
+}
+
 static bool lacks_owner(const struct view *view)
 {
     const struct workload *workload = view->workload;
     const struct workload_owner *owner = workload->owner;
     return owner != NULL && owner->object != NULL && owner->finish_reason == NULL &&
            !view->meta->deleting &&
-           (workload->stored->job_name == NULL ||
-            !object_has_finalizer(view->meta, FINALIZER_IN_USE));
+           (!names_owner(workload) || !object_has_finalizer(view->meta, FINALIZER_IN_USE));
 }
 
 static struct step step_when_finished(struct view *view)
@@ -99,7 +107,9 @@ static struct step next_step(struct view *view)
                    : (struct step){STEP_UPDATE, spec_rank};
     if (status.type == STEP_NONE && !meta->deleting && deactivation_expired(view) &&
         (owner == NULL || (owner->object != NULL && owner->finish_reason == NULL)))
-        return (struct step){owner == NULL ? STEP_DELETE : STEP_DELETE_JOB, RANK_STATUS};
+        return (struct step){owner == NULL || owner->references != NULL ? STEP_DELETE
+                                                                        : STEP_DELETE_JOB,
+                             RANK_STATUS};
     return status;
 }
 
@@ -114,9 +124,15 @@ static void put_owner(const struct view *view, struct json *metadata)
     const struct object *job = workload->owner->object;
     struct json *owners = json_open_array(metadata, "ownerReferences");
     JSON_FOR_EACH (other, workload->stored == NULL ? NULL : workload->stored->other_owners) {
-        if (!text_equal(json_text(json_get(other, "uid")), job->uid))
+        bool replaced = workload->owner->references != NULL &&
+                        text_equal(json_text(json_get(other, "kind")), "Pod");
+        if (!replaced && !text_equal(json_text(json_get(other, "uid")), job->uid))
             json_put(owners, NULL, other);
     }
+    JSON_FOR_EACH (reference, workload->owner->references)
+        json_put(owners, NULL, reference);
+    if (workload->owner->references != NULL)
+        return;
     struct json *reference = json_open_object(owners, NULL);
     json_put_text(reference, "apiVersion", job->type->api_version);
     json_put_text(reference, "kind", job->type->name);
@@ -177,6 +193,8 @@ static void write_new(const struct view *view, struct write *write)
     json_merge(body, encode_spec(body->arena, &view->spec));
     struct json *metadata = json_open_object(body, "metadata");
     labels_encode(workload->owner->labels, json_open_object(metadata, "labels"));
+    if (workload->owner->annotations != NULL)
+        labels_encode(workload->owner->annotations, json_open_object(metadata, "annotations"));
     put_owner(view, metadata);
     json_put_text(json_open_array(metadata, "finalizers"), NULL, FINALIZER_IN_USE);
     json_put_text(json_open_object(metadata, "annotations"), ANNOTATION_SEQUENCE,
@@ -198,7 +216,7 @@ static void write_update(const struct view *view, struct write *write)
     slots_put_annotations(view, metadata);
     if (json_get(changes, "spec") != NULL)
         json_put(body, "spec", json_get(changes, "spec"));
-    if (lacks_owner(view) && stored->job_name == NULL)
+    if (lacks_owner(view) && !names_owner(view->workload))
         put_owner(view, metadata);
     if (pod_sets_differ(view->workload))
         put_pod_sets(view, body);

@@ -64,7 +64,7 @@ static struct queue_item place_for(const struct view *view)
         return place;
     /* A Workload of our making is as old as its job, however long it took to create. */
     if (stored->sequence != 0 && workload->owner != NULL && workload->owner->object != NULL) {
-        place.since = workload->owner->object->created_at;
+        place.since = MIN_OF(place.since, workload->owner->object->created_at);
         place.sequence = stored->sequence;
     }
     const struct condition *evicted =
