@@ -35,6 +35,8 @@ struct workload_owner {
     bool ran_to_end;
     bool stopped; /* nothing of it runs, or will without a new admission */
     bool discard; /* the Workload is to be deleted */
+    bool idle;    /* preempting it would lose no work, so it goes first among its priority */
+    bool outlives_workload; /* where a job would be deleted for expiry, only the Workload is */
 
     bool without_quota; /* it needs only the slots of its groups, of which it may have none */
     bool running;    /* it has started, or a start is being sent, and has not been stopped since */
@@ -48,12 +50,13 @@ struct workload_owner {
     bool lacks_pods;
 };
 
-/* What decides who is preempted first: the lowest priority, then the newest. */
+/* What decides who is preempted first: the lowest priority, then the idle, then the newest. */
 struct seniority {
     int32_t priority;
     int64_t reserved_second, since;
     uint64_t sequence;
     const char *key; /* NULL until it has been ranked */
+    bool idle;
 };
 
 /* Negative if a is to be preempted before b. */

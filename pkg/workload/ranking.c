@@ -6,6 +6,8 @@ int seniority_compare(const struct seniority *a, const struct seniority *b)
 {
     if (a->priority != b->priority)
         return COMPARE(a->priority, b->priority);
+    if (a->idle != b->idle)
+        return a->idle ? -1 : 1;
     if (a->reserved_second != b->reserved_second)
         return COMPARE(b->reserved_second, a->reserved_second);
     if (a->since != b->since)
@@ -38,8 +40,10 @@ void ranking_remove(struct holding *holding)
 bool ranking_place(struct holding *holding)
 {
     const struct queue_item *place = &holding->workload->place;
+    const struct workload_owner *owner = holding->workload->owner;
     const struct seniority seniority = {place->priority, holding->reserved_at / SECOND,
-                                        place->since, place->sequence, place->key};
+                                        place->since,    place->sequence,
+                                        place->key,      owner != NULL && owner->idle};
     if (holding->seniority.key != NULL && seniority_compare(&holding->seniority, &seniority) == 0)
         return false;
     ranking_remove(holding);

@@ -107,8 +107,9 @@ static struct step next_step(struct view *view)
                    : (struct step){STEP_UPDATE, spec_rank};
     if (status.type == STEP_NONE && !meta->deleting && deactivation_expired(view) &&
         (owner == NULL || (owner->object != NULL && owner->finish_reason == NULL)))
-        return (struct step){owner == NULL || owner->references != NULL ? STEP_DELETE
-                                                                        : STEP_DELETE_JOB,
+        return (struct step){owner == NULL || owner->references != NULL || owner->outlives_workload
+                                 ? STEP_DELETE
+                                 : STEP_DELETE_JOB,
                              RANK_STATUS};
     return status;
 }
