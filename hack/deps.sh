@@ -5,6 +5,7 @@
 #
 #   libraries  the compiler and the C libraries
 #   test       openssl, curl, PyYAML; etcd, kube-apiserver, kubectl
+#   runners    grpcurl, SeaweedFS
 #   lint       clang-format, clang-tidy, shellcheck
 #   browser    Chromium
 #   helm       helm
@@ -12,7 +13,7 @@
 #   monitoring Prometheus, jq
 #   node       containerd and its helpers; the rest of Kubernetes
 #
-# Packages come from apt, through sudo unless run as root. etcd, helm and Kubernetes go in
+# Packages come from apt, through sudo unless run as root. The other programs go in
 # $KUBE_BIN (default .tools/bin): from conda-forge if micromamba is installed, else from PATH, else
 # from their projects' releases, verified against the checksums published beside them.
 set -euo pipefail
@@ -20,9 +21,12 @@ set -euo pipefail
 root=$(realpath -- "$(dirname -- "$0")/..")
 bin=${KUBE_BIN:-$root/.tools/bin}
 kubernetes_version=1.34.3 etcd_version=3.6.5 helm_version=3.19.0
+grpcurl_version=1.9.3 seaweedfs_version=4.18
 kubernetes_releases=${KUBERNETES_RELEASES:-https://dl.k8s.io/release}
 etcd_releases=${ETCD_RELEASES:-https://github.com/etcd-io/etcd/releases/download}
 helm_releases=${HELM_RELEASES:-https://get.helm.sh}
+grpcurl_releases=${GRPCURL_RELEASES:-https://github.com/fullstorydev/grpcurl/releases/download}
+seaweedfs_releases=${SEAWEEDFS_RELEASES:-https://github.com/seaweedfs/seaweedfs/releases/download}
 PATH=$PATH:/usr/sbin:/sbin
 read -ra compiler <<<"${CC:-cc}"
 
@@ -55,7 +59,8 @@ packages() { # NEED=PACKAGE...
 
 conda_package() {
   case $1 in
-    etcd) echo etcd ;;
+    etcd | grpcurl) echo "$1" ;;
+    weed) echo seaweedfs ;;
     helm) echo kubernetes-helm ;;
     kubectl) echo "kubernetes-client=$kubernetes_version" ;;
     kubelet | kube-proxy) echo "kubernetes-node=$kubernetes_version" ;;
@@ -74,13 +79,14 @@ from_conda() { # PROGRAM...
 }
 
 # Leaves URL's content in $scratch/download. SUMS holds a bare digest, or "digest name" lines.
-download() { # URL SUMS
-  local want got
+download() { # URL SUMS [MD5]
+  local want got digest=sha256sum
+  [[ ${3-} != MD5 ]] || digest=md5sum
   curl -fsSL --retry 3 -o "$scratch/download" "$1" || die "cannot download $1"
   curl -fsSL --retry 3 -o "$scratch/sums" "$2" || die "cannot download $2"
   want=$(awk -v name="${1##*/}" 'NF == 1 || $2 == name { print $1 }' "$scratch/sums")
-  got=$(sha256sum <"$scratch/download" | cut -d' ' -f1)
-  [[ $got == "$want" ]] || die "$1 has SHA-256 $got, but $2 says ${want:-nothing of it}"
+  got=$("$digest" <"$scratch/download" | cut -d' ' -f1)
+  [[ $got == "$want" ]] || die "$1 has ${3:-SHA-256} $got, but $2 says ${want:-nothing of it}"
 }
 
 from_release() { # PROGRAM
@@ -97,6 +103,16 @@ from_release() { # PROGRAM
       url=$helm_releases/helm-v$helm_version-linux-$arch.tar.gz
       download "$url" "$url.sha256sum"
       tar -xzOf "$scratch/download" "linux-$arch/helm" >"$scratch/$1"
+      ;;
+    grpcurl)
+      url=$grpcurl_releases/v$grpcurl_version/grpcurl_$grpcurl_version
+      download "${url}_linux_${arch/amd64/x86_64}.tar.gz" "${url}_checksums.txt"
+      tar -xzOf "$scratch/download" grpcurl >"$scratch/$1"
+      ;;
+    weed)
+      url=$seaweedfs_releases/$seaweedfs_version/linux_$arch.tar.gz
+      download "$url" "$url.md5" MD5
+      tar -xzOf "$scratch/download" weed >"$scratch/$1"
       ;;
     *)
       url=$kubernetes_releases/v$kubernetes_version/bin/linux/$arch/$1
@@ -127,7 +143,7 @@ programs() { # PROGRAM...
   done
 }
 
-(($#)) || die "usage: ${0##*/} libraries|test|lint|browser|helm|image|monitoring|node..."
+(($#)) || die "usage: ${0##*/} libraries|test|runners|lint|browser|helm|image|monitoring|node..."
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 # A parallel make may run several of these, and neither apt nor micromamba shares its work.
@@ -148,6 +164,7 @@ for group; do
       packages openssl=openssl curl=curl yaml.py=python3-yaml
       programs etcd kube-apiserver kubectl
       ;;
+    runners) programs grpcurl weed ;;
     lint) packages clang-format=clang-format clang-tidy=clang-tidy shellcheck=shellcheck ;;
     browser) packages chromium=chromium ;;
     helm) programs helm ;;
