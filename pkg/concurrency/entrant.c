@@ -176,6 +176,7 @@ static void take_seats(struct entrant *entrant, const struct entrant_job *job,
         struct seat *seat = &entrant->seats[i];
         *seat = found->seats[i];
         seat->entrant = entrant;
+        seat->source->realm->annotated |= seat->source->name == NULL;
         seat->key = arena_text(arena, seat->key);
         seat->name = arena_text(arena, seat->name);
     }

@@ -104,7 +104,9 @@ static void sync_realm(struct task *task)
     for (struct group *group;
          (group = LIST_POP(&realm->deferred, struct group, deferred_link)) != NULL;)
         group_touch(group, false);
-    if (realm->namespace != NULL && realm->sources.count == 1 && realm->entrants.count == 0) {
+    if (realm->namespace != NULL && realm->sources.count == 1 && realm->entrants.count == 0 &&
+        (!realm->annotated ||
+         cache_get(realm->all->core->cache, KIND_NAMESPACE, realm->namespace) == NULL)) {
         map_remove(&realm->all->realms, realm->namespace);
         realm_free(realm);
     }
@@ -221,6 +223,9 @@ void concurrency_changed(struct concurrency *all, const struct object *old,
         listing_changed(all, old, new);
     else if (object->kind == KIND_PIPELINE && old == NULL)
         outdate_realm(map_get(&all->realms, object->namespace), true);
+    else if (object->kind == KIND_NAMESPACE && new == NULL &&
+             map_get(&all->realms, old->name) != NULL)
+        realm_touch(realm_open(all, old->name));
     else if (object->kind == KIND_NAMESPACE && all->cluster->sources.count > 1 &&
              namespace_labels_changed(old, new))
         outdate_realm(map_get(&all->realms, object->name), false);
@@ -265,7 +270,7 @@ void concurrency_lead(struct concurrency *all)
 static void report_realm(const struct realm *realm, const struct report_visitor *visitor)
 {
     VECTOR_FOR_EACH (const struct source, source, &realm->sources) {
-        if (source->object != NULL || source->references > 0)
+        if (source->object != NULL || (source->name == NULL && realm->annotated))
             visitor->concurrency(visitor->context,
                                  &(struct concurrency_report){
                                      .namespace = realm->namespace == NULL ? "" : realm->namespace,

@@ -23,6 +23,7 @@ struct realm {
     struct list entrants;
     struct heap unnamed;  /* of struct naming, the earliest arrival first */
     struct list deferred; /* groups whose next job arrived after that one */
+    bool annotated;       /* at any time, so that its counters outlive its jobs */
     struct task task;
 };
 

@@ -19,6 +19,7 @@ const char *const metrics_label_names[LABEL_COUNT] = {
     [LABEL_NAMESPACE] = "namespace",
     [LABEL_PARENT_COHORT] = "parent_cohort",
     [LABEL_PLATFORM] = "platform",
+    [LABEL_POLICY] = "policy",
     [LABEL_PREEMPTING_CLUSTER_QUEUE] = "preempting_cluster_queue",
     [LABEL_PRIORITY_CLASS] = "priority_class",
     [LABEL_REASON] = "reason",
@@ -37,6 +38,7 @@ const char *const metrics_label_names[LABEL_COUNT] = {
 #define BY_QUOTA (BY(FLAVOR) | BY(RESOURCE))
 #define OF_CLUSTER_QUEUE (BY(CLUSTER_QUEUE) | BY(REPLICA_ROLE))
 #define OF_LOCAL_QUEUE (BY(NAME) | BY(NAMESPACE) | BY(REPLICA_ROLE))
+#define OF_POLICY (BY(NAMESPACE) | BY(POLICY) | BY(REPLICA_ROLE))
 #define OF_COHORT (BY(COHORT) | BY(REPLICA_ROLE))
 
 static const double tiny_times[] = {0.0001, 0.00025, 0.0005, 0.001, 0.002,
@@ -232,6 +234,19 @@ const struct family metrics_families[METRIC_COUNT] = {
                                               "Workloads that were admitted below the cohort.",
                                               .type = FAMILY_COUNTER,
                                               .labels = OF_COHORT | BY(PRIORITY_CLASS)},
+    [METRIC_CONCURRENCY_ACTIVE] = {"sluice_concurrency_active_jobs", "Jobs that hold a slot.",
+                                   .type = FAMILY_GAUGE, .labels = OF_POLICY},
+    [METRIC_CONCURRENCY_QUEUED] = {"sluice_concurrency_queued_jobs", "Jobs that wait for a slot.",
+                                   .type = FAMILY_GAUGE, .labels = OF_POLICY},
+    [METRIC_CONCURRENCY_STUCK] = {"sluice_concurrency_stuck_jobs",
+                                  "Jobs that hold a slot and are overdue to stop.",
+                                  .type = FAMILY_GAUGE, .labels = OF_POLICY},
+    [METRIC_CONCURRENCY_WAIT] = {"sluice_concurrency_wait_time_seconds",
+                                 "Time that a job waited for its slots.", .type = FAMILY_HISTOGRAM,
+                                 .labels = OF_POLICY, WAIT_BOUNDS},
+    [METRIC_CONCURRENCY_CANCELLED_TOTAL] = {"sluice_concurrency_cancelled_jobs_total",
+                                            "Jobs that a group cancelled.", .type = FAMILY_COUNTER,
+                                            .labels = OF_POLICY | BY(REASON)},
     [METRIC_BUILD_INFO] = {"kueue_build_info", "Always 1. The labels describe the build.",
                            .type = FAMILY_GAUGE,
                            .labels = BY(BUILD_DATE) | BY(COMPILER) | BY(GIT_COMMIT) |

@@ -1,4 +1,5 @@
-/* Samples of ClusterQueues, LocalQueues and cohorts, from the core's report. */
+/* Samples of ClusterQueues, LocalQueues, cohorts and concurrency policies, from the core's report.
+ */
 #include <math.h>
 
 #include "state.h"
@@ -155,6 +156,19 @@ static void visit_cohort(void *context, const struct cohort_report *cohort)
     }
 }
 
+static void visit_policy(void *context, const struct concurrency_report *policy)
+{
+    struct walk *walk = context;
+    struct label_values labels = {{[LABEL_NAMESPACE] = policy->namespace,
+                                   [LABEL_POLICY] = policy->policy,
+                                   [LABEL_REPLICA_ROLE] = metrics_role(walk->metrics)}};
+    registry_keep(&walk->metrics->registry,
+                  metrics_owner(walk->metrics, METRIC_CONCURRENCY_ACTIVE, &labels));
+    metrics_sample(walk->scrape, METRIC_CONCURRENCY_ACTIVE, &labels, (double)policy->active);
+    metrics_sample(walk->scrape, METRIC_CONCURRENCY_QUEUED, &labels, (double)policy->queued);
+    metrics_sample(walk->scrape, METRIC_CONCURRENCY_STUCK, &labels, (double)policy->stuck);
+}
+
 static void credit_cohorts(struct walk *walk, const struct credit *credit)
 {
     struct label_values labels = {{[LABEL_REPLICA_ROLE] = metrics_role(walk->metrics)}};
@@ -185,6 +199,7 @@ void metrics_sample_queues(struct metrics_scrape *scrape,
                        .cluster_queue = visit_cluster_queue,
                        .local_queue = metrics->local_queues ? visit_local_queue : NULL,
                        .cohort = visit_cohort,
+                       .concurrency = visit_policy,
                        .context = &walk,
                    });
     /* A Workload may finish after its queue was deleted, which brings the queue's series back. */

@@ -49,7 +49,9 @@ const char *metrics_owner(struct metrics *metrics, enum metric_id metric,
     const struct family *family = &metrics_families[metric];
     struct buffer *owner = &metrics->owner;
     buffer_clear(owner);
-    if (family_has_label(family, LABEL_NAMESPACE))
+    if (family_has_label(family, LABEL_POLICY))
+        buffer_format(owner, "Policy %s/%s", labels->of[LABEL_NAMESPACE], labels->of[LABEL_POLICY]);
+    else if (family_has_label(family, LABEL_NAMESPACE))
         buffer_format(owner, "LocalQueue %s/%s", labels->of[LABEL_NAMESPACE],
                       labels->of[LABEL_NAME]);
     else if (family_has_label(family, LABEL_CLUSTER_QUEUE) ||
@@ -103,6 +105,8 @@ static const struct rule {
     {OCCURRENCE_PREEMPTED, METRIC_PREEMPTED_TOTAL, MEASURE_ONE},
     {OCCURRENCE_FINISHED, METRIC_FINISHED_TOTAL, MEASURE_ONE},
     {OCCURRENCE_FINISHED, METRIC_LOCAL_FINISHED_TOTAL, MEASURE_ONE},
+    {OCCURRENCE_SLOTS_GRANTED, METRIC_CONCURRENCY_WAIT, MEASURE_WAIT},
+    {OCCURRENCE_CANCELLED, METRIC_CONCURRENCY_CANCELLED_TOTAL, MEASURE_ONE},
 };
 
 /* Negative if the occurrence has no such measure. */
@@ -126,6 +130,8 @@ static bool applies(const struct metrics *metrics, const struct rule *rule,
     const struct family *family = &metrics_families[rule->metric];
     if (rule->occurrence != occurrence->type || measure_of(occurrence, rule->measure) < 0)
         return false;
+    if (family_has_label(family, LABEL_POLICY))
+        return true;
     if (family_has_label(family, LABEL_NAMESPACE))
         return metrics->local_queues && !text_is_empty(occurrence->local_queue);
     return !family_has_label(family, LABEL_CLUSTER_QUEUE) ||
@@ -155,6 +161,7 @@ static void notice(void *context, const struct occurrence *occurrence)
         [LABEL_CLUSTER_QUEUE] = occurrence->cluster_queue,
         [LABEL_NAME] = occurrence->local_queue,
         [LABEL_NAMESPACE] = occurrence->namespace,
+        [LABEL_POLICY] = occurrence->policy,
         [LABEL_PREEMPTING_CLUSTER_QUEUE] = occurrence->cluster_queue,
         [LABEL_PRIORITY_CLASS] = occurrence->priority_class,
         [LABEL_REASON] = occurrence->reason,

@@ -35,8 +35,8 @@ struct metrics_scrape {
 /* The value of the label replica_role. */
 const char *metrics_role(const struct metrics *metrics);
 /*
- * The registry's name for the LocalQueue, else ClusterQueue, else cohort that labels name; NULL if
- * the family is about none. Valid until the next call.
+ * The registry's name for the policy, else LocalQueue, else ClusterQueue, else cohort that labels
+ * name; NULL if the family is about none. Valid until the next call.
  */
 const char *metrics_owner(struct metrics *metrics, enum metric_id metric,
                           const struct label_values *labels);

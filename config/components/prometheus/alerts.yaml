@@ -34,6 +34,15 @@ spec:
         summary: ClusterQueue {{ $labels.cluster_queue }} was deleted over an hour ago.
         description: It waits for its admitted Workloads. Its stopPolicy HoldAndDrain would evict them.
 
+    # The core has already allowed for the pods' grace period, and a minute more.
+    - alert: SluiceSlotStuck
+      expr: max by (namespace, policy) (sluice_concurrency_stuck_jobs{replica_role!="follower"}) > 0
+      for: 5m
+      labels: {severity: warning}
+      annotations:
+        summary: A job that should have stopped still holds a slot (namespace "{{ $labels.namespace }}", policy "{{ $labels.policy }}").
+        description: A node may be down. `kubectl get concurrencygroups -A -o yaml` shows the job as Stuck.
+
     # Quotas are exact, but their sums here are floats: hence the margin.
     - alert: SluiceCohortOvercommitted
       expr: |
