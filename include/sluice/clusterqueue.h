@@ -7,6 +7,8 @@
 
 enum queue_state { QUEUE_MISSING, QUEUE_ACTIVE, QUEUE_SUSPENDED, QUEUE_FROZEN };
 
+const char *queue_state_name(enum queue_state state);
+
 /* A Workload in one of a queue's lists. It is woken when the queue's terms change. */
 struct member {
     struct link link;

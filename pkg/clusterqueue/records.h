@@ -18,7 +18,6 @@ void cluster_queue_free(struct cluster_queue *queue);
 void cluster_queue_judge(struct cluster_queue *queue);
 /* The pending Workloads of its LocalQueues, and those that have finished. */
 struct workload_counts cluster_queue_counts(const struct cluster_queue *queue);
-const char *queue_state_name(enum queue_state state);
 
 void local_queue_changed(struct cluster_queues *all, const struct object *old,
                          const struct object *new);

@@ -92,6 +92,14 @@ bool appraise_entitlement(const struct appraisal *appraisal, const struct cell *
     return is_entitled(&bid, cell, amount);
 }
 
+bool appraise_victims(const struct appraisal *appraisal, const struct cell *cell, quantity amount)
+{
+    struct bid bid = bid_of(appraisal);
+    const struct charges charges = {&(struct charge){amount, (struct cell *)cell}, 1};
+    bid.may_evict = true;
+    return is_entitled(&bid, cell, amount) && victims_find(&bid, &charges, &charges).count > 0;
+}
+
 enum immunity appraise_holder(const struct appraisal *appraisal, const struct cell *cell,
                               const struct holding *holding)
 {

@@ -80,6 +80,9 @@ const char *appraise_nodes(const struct appraisal *appraisal, const struct deman
 bool appraise_entitlement(const struct appraisal *appraisal, const struct cell *cell,
                           quantity amount);
 
+/* Whether there are victims for that much of a cell, were nothing else needed. */
+bool appraise_victims(const struct appraisal *appraisal, const struct cell *cell, quantity amount);
+
 /* What keeps a holder from being a candidate for preemption. */
 enum immunity {
     IMMUNITY_NONE,
