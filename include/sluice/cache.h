@@ -33,6 +33,8 @@ const struct object *cache_find(struct cache *cache, enum kind_id kind, const ch
                                 const char *name);
 /* Of struct object, by key. */
 const struct map *cache_objects(const struct cache *cache, enum kind_id kind);
+/* For pod templates that the core makes itself. Their shapes must be given back like any other. */
+struct decoder *cache_decoder(struct cache *cache);
 const struct lookup *cache_lookup(const struct cache *cache);
 /* Makes room for the documents of others. Call it whenever the object is seen not to need its own.
  */

@@ -220,6 +220,11 @@ bool cache_is_synced(const struct cache *cache)
     return cache->unlisted == 0;
 }
 
+struct decoder *cache_decoder(struct cache *cache)
+{
+    return &cache->decoder;
+}
+
 const struct lookup *cache_lookup(const struct cache *cache)
 {
     return &cache->lookup;
