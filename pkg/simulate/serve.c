@@ -63,7 +63,7 @@ static int create(struct virtual_cluster *cluster, const struct request *request
         free(stored);
         return HTTP_CONFLICT;
     }
-    store_create(cluster, stored);
+    stored_create(cluster, stored);
     target->stored = stored;
     return HTTP_CREATED;
 }
@@ -77,7 +77,7 @@ static int patch(struct virtual_cluster *cluster, const struct request *request,
         (guard != NULL && !json_equal(guard, json_at(stored->json, "metadata.resourceVersion"))))
         return HTTP_CONFLICT;
     json_remove(json_open_object(body, "metadata"), "uid");
-    store_merge(cluster, stored, body);
+    stored_merge(cluster, stored, body);
     return HTTP_OK;
 }
 
@@ -86,7 +86,7 @@ static int mark_deleted(struct virtual_cluster *cluster, struct stored *stored)
     struct json *change = json_new(&cluster->scratch, JSON_OBJECT);
     json_put_text(json_open_object(change, "metadata"), "deletionTimestamp",
                   time_format(cluster->now).text);
-    store_merge(cluster, stored, change);
+    stored_merge(cluster, stored, change);
     return HTTP_OK;
 }
 

@@ -114,7 +114,7 @@ static void stamp_version(struct virtual_cluster *cluster, struct stored *stored
     json_put_text(json_open_object(stored->json, "metadata"), "resourceVersion", version);
 }
 
-void store_create(struct virtual_cluster *cluster, struct stored *stored)
+void stored_create(struct virtual_cluster *cluster, struct stored *stored)
 {
     struct json *metadata = json_open_object(stored->json, "metadata");
     stamp_version(cluster, stored);
@@ -141,7 +141,7 @@ static void replace(struct stored *stored, const struct json *object)
     arena_release(&old);
 }
 
-void store_merge(struct virtual_cluster *cluster, struct stored *stored, const struct json *patch)
+void stored_merge(struct virtual_cluster *cluster, struct stored *stored, const struct json *patch)
 {
     json_merge(stored->json, patch);
     if (json_get(patch, "spec") != NULL)
@@ -154,7 +154,7 @@ void store_merge(struct virtual_cluster *cluster, struct stored *stored, const s
 void virtual_cluster_patch(struct virtual_cluster *cluster, struct stored *stored,
                            const struct json *patch)
 {
-    store_merge(cluster, stored, patch);
+    stored_merge(cluster, stored, patch);
     manager_watch_event(cluster->manager, stored->kind, false, stored->json);
 }
 
@@ -249,7 +249,7 @@ struct stored *virtual_cluster_put(struct virtual_cluster *cluster, enum kind_id
         update(cluster, stored, object);
     } else {
         stored = copy_in(kind, object);
-        store_create(cluster, stored);
+        stored_create(cluster, stored);
     }
     complete(stored);
     manager_watch_event(cluster->manager, kind, false, stored->json);

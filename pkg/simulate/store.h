@@ -4,7 +4,7 @@
 #include "sluice/simulate/cluster.h"
 
 /* Files an object that lives in stored's arena, with a new identity and version. */
-void store_create(struct virtual_cluster *cluster, struct stored *stored);
+void stored_create(struct virtual_cluster *cluster, struct stored *stored);
 /* A merge patch, under a new version. */
-void store_merge(struct virtual_cluster *cluster, struct stored *stored, const struct json *patch);
+void stored_merge(struct virtual_cluster *cluster, struct stored *stored, const struct json *patch);
 #endif
