@@ -65,6 +65,14 @@ class Alerts(unittest.TestCase):
         self.check("SluiceQueueStuckTerminating", queue("a", "Frozen", terminating=1) + queue("b", "Frozen"),
                    60, "ClusterQueue a was deleted over an hour ago.", cluster_queue="a")
 
+    def test_slot_stuck(self):
+        inputs = (series("sluice_concurrency_stuck_jobs", 1, namespace="ci", policy="deploys")
+                  + series("sluice_concurrency_stuck_jobs", 0, namespace="ci", policy="builds")
+                  + series("sluice_concurrency_stuck_jobs", 1, "follower", namespace="ci", policy="stale"))
+        self.check("SluiceSlotStuck", inputs, 5,
+                   'A job that should have stopped still holds a slot (namespace "ci", policy "deploys").',
+                   namespace="ci", policy="deploys")
+
     def test_overcommitted(self):
         def tree(held):
             return (queue("a", cohort="left", root="org", cpu=(held, 4)) + queue("b", cohort="org", cpu=(0, 3))
