@@ -79,7 +79,7 @@ static void apply(struct verdict *verdict, enum kind_id kind, rule *decide)
     if (kind != KIND_COUNT && verdict->old.json != NULL)
         verdict->old.object = object_decode(&decoder, kind, verdict->old.json);
     else if (kind != KIND_COUNT) /* It is newer than every policy, whatever it claims. */
-        verdict->new.object->created_at = TIME_NEVER;
+        verdict->new.object->resource_version = 0;
     decide(verdict);
     object_free(verdict->old.object);
     object_free(verdict->new.object);

@@ -57,6 +57,12 @@ static bool is_gated(const struct verdict *verdict, const struct version *versio
            verdict_scope(verdict, version) == CONCURRENCY_GATED;
 }
 
+/* A child that takes quota for itself must also answer to its queue's policies. */
+static bool is_placed_with_parent(enum ancestry ancestry, bool queued)
+{
+    return ancestry == ANCESTRY_QUEUED || (ancestry == ANCESTRY_FREE && !queued);
+}
+
 void verdict_mutate_job(struct verdict *verdict)
 {
     const struct job_object *job = job_of(&verdict->new);
@@ -68,9 +74,8 @@ void verdict_mutate_job(struct verdict *verdict)
                   verdict_has_queue(verdict, DEFAULT_LOCAL_QUEUE);
     if (caught)
         verdict_mark(verdict, "labels", LABEL_QUEUE_NAME, DEFAULT_LOCAL_QUEUE);
-    verdict_place_job(verdict, ancestry == ANCESTRY_QUEUED || ancestry == ANCESTRY_FREE);
-
     bool queued = caught || (own && is_queued(verdict, job));
+    verdict_place_job(verdict, is_placed_with_parent(ancestry, queued));
     bool held = !queued && is_gated(verdict, &verdict->new, ancestry);
     verdict_mark(verdict, "annotations", ANNOTATION_HELD, held ? "true" : NULL);
     if ((queued || held) && !job->suspended)
@@ -224,7 +229,7 @@ void verdict_validate_job(struct verdict *verdict)
         verdict_check_marks(verdict);
     if (old == NULL)
         return;
-    if (ancestry != ANCESTRY_FREE)
+    if (!is_placed_with_parent(ancestry, queued))
         verdict_guard_placement(verdict);
     if (old->suspended && !new->suspended && (queued || is_gated(verdict, &verdict->old, ancestry)))
         verdict_guard_start(verdict, switch_path(verdict));

@@ -2,7 +2,9 @@
 #include <inttypes.h>
 
 #include "reach.h"
+#include "sluice/api/concurrency.h"
 #include "sluice/api/decode.h"
+#include "sluice/manager.h"
 #include "verdict.h"
 
 void verdict_stamp(struct verdict *verdict)
@@ -44,6 +46,14 @@ static bool is_started_run(const struct verdict *verdict)
     const struct job_adapter *adapter = verdict->old.object->type->adapter;
     return adapter != NULL && adapter->is_run &&
            !((const struct job_object *)verdict->old.object)->suspended;
+}
+
+/* It joins no group until its user lets it go. */
+static bool is_paused_run(const struct verdict *verdict)
+{
+    const struct job_adapter *adapter = verdict->new.object->type->adapter;
+    const struct job_object *run = (const struct job_object *)verdict->new.object;
+    return adapter != NULL && adapter->is_run && run->suspended && !run->traits.held;
 }
 
 static void guard_annotation(struct verdict *verdict, const char *key, bool may_add,
@@ -96,5 +106,12 @@ void verdict_check_marks(struct verdict *verdict)
         guard_marks(verdict);
         return;
     }
+    struct job_traits traits = traits_of(&verdict->new);
+    struct error error;
     require_namespace(verdict);
+    if (!concurrency_lint_annotations(&traits, &error) ||
+        (verdict->view->manager != NULL && !is_paused_run(verdict) &&
+         manager_forbids(verdict->view->manager, verdict->new.object, &traits, verdict->new.json,
+                         &error)))
+        verdict_refuse(verdict, "%s", error.message);
 }

@@ -1,6 +1,7 @@
 /* Reads what the cached policies select. */
 #include "reach.h"
 
+#include "sluice/api/concurrency.h"
 #include "sluice/api/placement.h"
 #include "target.h"
 
@@ -34,6 +35,21 @@ static void add_placement(void *context, const struct object *object)
     }
 }
 
+static void add_concurrency(void *context, const struct object *object)
+{
+    struct listing *listing = context;
+    const struct concurrency_policy_object *policy =
+        (const struct concurrency_policy_object *)object;
+    struct reach *reach = add_reach(listing, object);
+    reach->namespaces = object->namespace == NULL ? &policy->namespaces : NULL;
+    reach->selector = &policy->selector;
+    for (size_t i = 0; i < listing->targets.count; i++) {
+        const struct target *target = &listing->targets.items[i];
+        if (target->id != KIND_COUNT)
+            reach->kinds[target->id] = concurrency_policy_covers_kind(policy, target->kind->name);
+    }
+}
+
 static int compare_reaches(const void *a, const void *b)
 {
     const struct object *x = ((const struct reach *)a)->policy,
@@ -46,6 +62,8 @@ struct vector reach_list(const struct lookup *lookup, struct arena *arena)
     struct listing listing = {.settings = lookup->settings, .arena = arena};
     targets_list(lookup->settings, &listing.targets);
     lookup->each(lookup->cache, KIND_PLACEMENT_POLICY, add_placement, &listing);
+    lookup->each(lookup->cache, KIND_CONCURRENCY_POLICY, add_concurrency, &listing);
+    lookup->each(lookup->cache, KIND_CLUSTER_CONCURRENCY_POLICY, add_concurrency, &listing);
     vector_sort(&listing.reaches, compare_reaches);
     return listing.reaches;
 }
