@@ -1,0 +1,11 @@
+# Only kustomize reads this; it is not applied.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: sluice-output-settings
+  annotations: {config.kubernetes.io/local-config: "true"}
+data:
+  section: |
+    runners:
+      output:
+        directory: /var/lib/sluice
