@@ -12,6 +12,7 @@
 #include "sluice/api/report.h"
 #include "sluice/api/request.h"
 #include "sluice/api/settings.h"
+#include "sluice/explain.h"
 
 struct job_traits;
 struct manager;
@@ -71,6 +72,9 @@ void manager_each(const struct manager *manager, enum kind_id kind,
 const struct lookup *manager_lookup(const struct manager *manager);
 /* Grows whenever a policy, of concurrency or of placement, comes, changes its spec or goes. */
 uint64_t manager_policy_changes(const struct manager *manager);
+
+/* For sluice/explain.h. It first applies the input so far, but decides nothing. */
+struct explainer manager_explainer(struct manager *manager);
 
 /*
  * For an idle core: checks that the ledger equals one rebuilt from the objects, and that a full

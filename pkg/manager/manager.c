@@ -192,6 +192,14 @@ const struct lookup *manager_lookup(const struct manager *manager)
     return cache_lookup(manager->core.cache);
 }
 
+struct explainer manager_explainer(struct manager *manager)
+{
+    assert(manager_is_synced(manager));
+    while (agenda_step(&manager->core.agenda, STAGE_SCHEDULER))
+        arena_reset(&manager->core.scratch);
+    return (struct explainer){.workloads = manager->workloads};
+}
+
 bool manager_audit(struct manager *manager, struct error *error)
 {
     return workloads_audit(manager->workloads, error) && scheduler_audit(manager->scheduler, error);
