@@ -20,6 +20,16 @@ licence() { # LIBRARY
 
 install -D -t "$dir/bin" "$@"
 install -D -m 644 "$(dirname -- "$0")/../LICENSE" "$dir/share/licenses/sluice"
+for program; do
+  [[ $program != */sluice-executor ]] ||
+    for library in lib{c,ev,mbedtls,nghttp2,protobuf-c,xxhash}.a; do licence "$library"; done
+done
+# For an S3 store behind HTTPS.
+authorities=/etc/ssl/certs/ca-certificates.crt
+if $with_libc && [[ -e $authorities ]]; then
+  install -D -m 644 "$authorities" "$dir$authorities"
+  licence update-ca-certificates
+fi
 libraries=$(ldd "$@" | awk '/^\t/ { for (i = 1; i <= NF; i++) if ($i ~ /^\//) print $i }' | sort -u)
 while read -r library; do
   case ${library##*/} in

@@ -22,9 +22,9 @@ bundle: $(PROGRAMS:%=$(BUILD)/portable/%)
 	$(Q)hack/bundle.sh $(BUNDLE) $^
 	@install -t $(BUNDLE) hack/uninstall.sh
 
-image-root: $(BUILD)/portable/sluice
+image-root: $(BUILD)/portable/sluice $(BUILD)/portable/sluice-executor
 	@rm -rf $(BUILD)/image
-	$(Q)hack/bundle.sh --with-libc $(BUILD)/image $<
+	$(Q)hack/bundle.sh --with-libc $(BUILD)/image $^
 
 image: image-root ## Build IMAGE with no registry, and save it as build/image.tar
 	$(Q)hack/image.sh $(BUILD)/image $(IMAGE) $(BUILD)/image.tar

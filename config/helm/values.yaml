@@ -16,6 +16,12 @@ args: []
 # Merged over components/manager/configuration.yaml. A change restarts the pods, one at a time.
 configuration: {}
 
+# Where the logs and artifacts of RunnerJobs are kept. See docs/runner-output.md.
+output:
+  # A PersistentVolumeClaim that every replica can mount.
+  claimName: ""
+  # A Secret with the keys of the bucket that configuration.runners.output.s3 names.
+  s3SecretName: ""
 crds:
   # They are upgraded with the chart, and kept when it is uninstalled.
   enabled: true

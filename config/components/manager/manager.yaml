@@ -30,6 +30,9 @@ spec:
         image: localhost/sluice:dev
         imagePullPolicy: IfNotPresent
         args: [--config=/etc/sluice/configuration.yaml]
+        env:
+        # Runner pods copy the executor from this pod's image.
+        - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
         ports:
         - {name: health, containerPort: 8081}
         - {name: metrics, containerPort: 8443}
@@ -82,3 +85,10 @@ spec:
   selector: {app.kubernetes.io/name: sluice, app.kubernetes.io/component: manager}
   ports:
   - {name: https, port: 8443, targetPort: metrics}
+---
+# The manager fills it in with the key by which runner pods know it, once there is a JobRunnerGroup.
+apiVersion: v1
+kind: Secret
+metadata:
+  name: sluice-runner-authority
+  namespace: sluice-system

@@ -184,7 +184,7 @@ rules:
   verbs: [get, update]
 - apiGroups: [""]
   resources: [secrets]
-  resourceNames: [sluice-webhook-server-cert]
+  resourceNames: [sluice-webhook-server-cert, sluice-runner-authority]
   verbs: [list, watch, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -22,6 +22,16 @@ data: {{ dict (index . 2) (index . 3) | toJson }}
   {{- end }}
   {{- $_ = mergeOverwrite $container (pick $values "image" "imagePullPolicy" "resources") }}
   {{- $_ = set $container "args" (concat $container.args $values.args) }}
+  {{- if or $values.output.claimName $values.output.s3SecretName }}
+    {{- $volume := dict "name" "output" "emptyDir" dict }}
+    {{- with $values.output.claimName }}
+      {{- $volume = dict "name" "output" "persistentVolumeClaim" (dict "claimName" .) }}
+      {{- $_ = merge $pod.securityContext (dict "fsGroup" 65532 "fsGroupChangePolicy" "OnRootMismatch") }}
+    {{- end }}
+    {{- with $values.output.s3SecretName }}{{ $_ = set $container "envFrom" (list (dict "secretRef" (dict "name" .))) }}{{ end }}
+    {{- $_ = set $pod "volumes" (append $pod.volumes $volume) }}
+    {{- $_ = set $container "volumeMounts" (append $container.volumeMounts (dict "name" "output" "mountPath" "/var/lib/sluice")) }}
+  {{- end }}
   {{- if $values.certManager.enabled }}
     {{- $_ = set $container "args" (append $container.args "--metrics-cert-path=/etc/certificate") }}
     {{- $_ = set $pod "volumes" (append $pod.volumes (dict "name" "certificate" "secret" (dict "secretName" "sluice-serving-cert"))) }}

@@ -8,6 +8,9 @@
 {{- if .Values.certManager.enabled }}
   {{- $configuration = .Files.Get "components/cert-manager/configuration.yaml" | fromYaml }}
 {{- end }}
+{{- if or .Values.output.claimName .Values.output.s3SecretName }}
+  {{- $_ := set $configuration "runners" (dict "output" (dict "directory" "/var/lib/sluice")) }}
+{{- end }}
 {{- $configuration = mergeOverwrite $configuration .Values.configuration | toYaml }}
 
 {{- $objects := list (include "sluice.configMap" (list $ "sluice-manager-config" "configuration.yaml" $configuration) | fromYaml) }}
