@@ -44,7 +44,7 @@ C_SOURCES := $(wildcard cmd/*/*.c pkg/*/*.c test/*/*.c test/*/*/*.c)
 objects = $(patsubst %.c,$(1)/obj/%.o,$(2))
 
 .PHONY: help all deps tools demo sandbox sandbox-down test unit scenarios scenarios-real process crds \
-	hack manifests replay bench install clean FORCE
+	hack manifests faults faults-long replay bench install clean FORCE
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' GNUmakefile hack/*.mk
@@ -94,9 +94,14 @@ process: $(ASAN)/sluice ## Test the manager as a process: flags, signals, ports,
 crds: ## Test the CRDs on a real API server
 hack: ## Test the scripts
 manifests: manifest-tools ## Test config/: Helm against kustomize, RBAC, alert rules
-process crds hack manifests: tools
+faults: $(ASAN)/sluice ## Drain Jobs through a faulty proxy, killing managers and the control plane
+process crds hack manifests faults: tools
 	$(Q)SLUICE=$(abspath $(ASAN)/sluice) PYTHONPATH=$(CURDIR)/test/support \
 		$(PYTHON) -m unittest discover -s test/$@ -p '*_test.py'
+
+faults-long: all tools ## The same with 2,000 Jobs, 20 kills and silent connections, optimised
+	$(Q)SLUICE=$(abspath $(BUILD)/sluice) PYTHONPATH=$(CURDIR)/test/support FAULT_JOBS=2000 FAULT_KILLS=20 \
+		FAULT_SILENCE=1 $(PYTHON) -m unittest discover -s test/faults -p 'drain_test.py'
 
 CONFORMANCE ?= ../shared/conformance
 EXCEPTIONS = $(shell grep '^[a-z]' .ci/replay-exceptions)

@@ -5,6 +5,7 @@
 #   control-plane.sh crds DIR     apply crds/ and wait until they are served
 #   control-plane.sh stop DIR     kill the API server alone; etcd keeps the objects
 #   control-plane.sh start DIR    start it again, on the same port
+#   control-plane.sh restart-etcd DIR   stop etcd, and start it again on its data
 #   control-plane.sh down DIR     kill both and delete DIR
 #   control-plane.sh with CMD...  up, crds, CMD with KUBECONFIG and CONTROL_PLANE (DIR) set, down
 #
@@ -19,7 +20,7 @@ PATH=${KUBE_BIN:-$root/.tools/bin}:$PATH
 # shellcheck source=hack/process.sh
 source "$root/hack/process.sh"
 
-usage() { die "usage: ${0##*/} up|crds|stop|start|down DIR, or ${0##*/} with CMD..."; }
+usage() { die "usage: ${0##*/} up|crds|stop|start|restart-etcd|down DIR, or ${0##*/} with CMD..."; }
 admin() { kubectl --kubeconfig "$dir/kubeconfig" --cache-dir "$dir/cache" "$@"; }
 
 certificate() { # NAME SUBJECT [OPENSSL_FLAG...]
@@ -57,8 +58,8 @@ E
 
 start_etcd() {
   local store peer
-  store=http://127.0.0.1:$(free_port) peer=http://127.0.0.1:$(free_port)
-  echo "$store" >"$dir/store"
+  [[ -e $dir/store ]] || echo "http://127.0.0.1:$(free_port)" >"$dir/store"
+  store=$(<"$dir/store") peer=http://127.0.0.1:$(free_port)
   process_start "$dir/etcd" etcd --data-dir="$dir/data" --unsafe-no-fsync \
     --listen-client-urls="$store" --advertise-client-urls="$store" --listen-peer-urls="$peer" \
     --initial-advertise-peer-urls="$peer" --initial-cluster="default=$peer"
@@ -86,6 +87,13 @@ start() {
       --service-account-key-file="$dir/accounts.crt" --service-account-issuer=https://localhost \
       --service-account-signing-key-file="$dir/accounts.key" --endpoint-reconciler-type=none \
       --service-cluster-ip-range=10.96.0.0/24 --disable-admission-plugins=ServiceAccount
+  await 180 "the API server" ready
+}
+
+# Without fsync, only a clean stop keeps all that it has acknowledged.
+restart-etcd() {
+  process_stop "$dir/etcd" TERM
+  start_etcd
   await 180 "the API server" ready
 }
 
@@ -135,7 +143,7 @@ dir=$(realpath -m -- "$2")
 case $1 in
   up) ;;
   down) [[ -e $dir ]] || exit 0 ;&
-  crds | stop | start) [[ -e $dir/.control-plane ]] || die "$dir does not hold a control plane" ;;
+  crds | stop | start | restart-etcd) [[ -e $dir/.control-plane ]] || die "$dir does not hold a control plane" ;;
   *) usage ;;
 esac
 if [[ $1 == stop ]]; then process_stop "$dir/kube-apiserver" KILL; else "$1"; fi
