@@ -111,6 +111,6 @@ struct reflector *reflector_new(struct kube *kube, const struct reflector_option
 void reflector_free(struct reflector *reflector);
 /* Calls caught_up, once, when the handlers have seen everything that was stored before now. */
 void reflector_catch_up(struct reflector *reflector);
-/* Has an optional collection that was not served looked for again soon. */
-void reflector_look_again(struct reflector *reflector);
+/* For an optional collection whose CRD has been seen. With must_be_read, a 403 is waited out. */
+void reflector_look_again(struct reflector *reflector, bool must_be_read);
 #endif

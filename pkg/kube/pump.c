@@ -47,13 +47,21 @@ static void on_list_begin(void *context)
     manager_list_begin(inform(feed->pump), feed->kind);
 }
 
+/* Going on without a kind of job only leaves those waiting, but without a policy passes its limit.
+ */
+static bool is_policy(enum kind_id kind)
+{
+    return kind == KIND_CONCURRENCY_POLICY || kind == KIND_CLUSTER_CONCURRENCY_POLICY ||
+           kind == KIND_PLACEMENT_POLICY;
+}
+
 static void notice_definition(const struct feed *feed, const struct json *object)
 {
     const char *name = json_text(json_at(object, "metadata.name"));
     for (size_t i = 0; feed->kind == KIND_CRD && i < KIND_COUNT; i++) {
         const struct feed *defined = &feed->pump->feeds[i];
         if (defined->crd != NULL && text_equal(defined->crd, name))
-            reflector_look_again(defined->reflector);
+            reflector_look_again(defined->reflector, is_policy(defined->kind));
     }
 }
 

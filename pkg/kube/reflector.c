@@ -19,6 +19,7 @@
 /* Between looks for an optional collection: just after its CRD was seen, and otherwise. */
 #define EAGER_LOOK (50 * MILLISECOND)
 #define IDLE_LOOK (30 * SECOND)
+#define FORBIDDEN_TRIES 4
 
 /*
  * The collection at one revision. A quiet watch is not told that the store has moved on, so it may
@@ -45,7 +46,7 @@ struct reflector {
     uint64_t revision; /* up to which the handlers have heard */
     int64_t count;     /* of the objects at that revision */
     bool catching_up;
-    bool absent, was_served;
+    bool absent, must_be_read;
     int64_t look_interval;
     struct census census;
 };
@@ -295,11 +296,15 @@ static void on_list_item(void *context, const struct json *object)
 
 static void list_from(struct reflector *reflector, const char *token);
 
-/* Permissions are checked before the path, so a kind that nobody installed may answer 403. */
+/*
+ * Permissions are checked before the path, so a kind that nobody installed may answer 403. So may
+ * any kind for a moment, while an API server starts.
+ */
 static bool is_absence(const struct reflector *reflector, const struct reply *reply)
 {
-    return reflector->options.optional &&
-           (reply->status == 404 || (reply->status == 403 && !reflector->was_served));
+    bool forbidden = reply->status == 403 && !reflector->must_be_read &&
+                     reflector->trouble.failures >= FORBIDDEN_TRIES;
+    return reflector->options.optional && (reply->status == 404 || forbidden);
 }
 
 static void take_as_empty(struct reflector *reflector, const struct reply *reply)
@@ -334,7 +339,7 @@ static void on_list_page(void *context, const struct reply *reply)
             log_info(kube_logger(reflector->kube), "%s are now served",
                      reflector->options.resource);
         reflector->absent = false;
-        reflector->listed = reflector->was_served = true;
+        reflector->listed = reflector->must_be_read = true;
         reflector->revision = revision_of(reply->body);
         watch(reflector);
         if (reflector->options.list_end != NULL)
@@ -412,8 +417,9 @@ void reflector_catch_up(struct reflector *reflector)
     }
 }
 
-void reflector_look_again(struct reflector *reflector)
+void reflector_look_again(struct reflector *reflector, bool must_be_read)
 {
+    reflector->must_be_read |= must_be_read;
     if (reflector->listed)
         return;
     reflector->look_interval = EAGER_LOOK;
