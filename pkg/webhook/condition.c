@@ -3,6 +3,7 @@
 
 #include "sluice/api/names.h"
 #include "sluice/api/placement.h"
+#include "sluice/descriptor.h"
 #include "tekton.h"
 
 #define HAS(object, part, key) object ".metadata.?" part "[?'" key "'].hasValue()"
@@ -15,6 +16,8 @@
 #define IN_GROUP(name) "request.resource.group == '" name "'"
 #define IS_POD "request.resource.resource == 'pods' && " IN_GROUP("")
 #define IS_BATCH_JOB "request.resource.resource == 'jobs' && " IN_GROUP("batch")
+#define HAS_LATE_PLACEMENT                                                                         \
+    "object.metadata.?annotations[?'" ANNOTATION_LATE_PLACEMENT "'].orValue('{}') != '{}'"
 #define DIFFERS(field) "oldObject." field " != object." field
 
 static void put_condition(struct json *webhook, const char *name, const char *expression)
@@ -66,8 +69,8 @@ void condition_not_a_started_pod(struct json *webhook, const char *user)
         "!(" IS_POD " && (request.userInfo.username == %s && "
         HAS("object", "labels", "sluice.dev/runner-group") " || request.userInfo.username in "
         "['system:serviceaccount:kube-system:job-controller', 'system:kube-controller-manager'] && "
-        HAS("object", "labels", LABEL_POD_SET) " && !"
-        HAS("object", "annotations", "sluice.dev/node-affinity") " && "
+        HAS("object", "labels", LABEL_POD_SET) " && "
+        "!(" HAS_LATE_PLACEMENT ") && "
         "object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'Job')))",
         quote(webhook->arena, user == NULL ? "" : user)));
 }
@@ -82,8 +85,8 @@ void condition_marked_job(struct json *webhook)
 void condition_marked_pod(struct json *webhook, const struct settings *settings)
 {
     put_condition(webhook, "is-marked", arena_format(webhook->arena,
-        "['labels', 'annotations'].exists(part, "
-        "['" ANNOTATION_AFFINITY "', 'sluice.dev/node-affinity'%s].exists(key, "
+        HAS_LATE_PLACEMENT " || ['labels', 'annotations'].exists(part, "
+        "['" ANNOTATION_AFFINITY "'%s].exists(key, "
         "object.metadata[?part][?key].hasValue()))",
         !settings->pods ? "" :
         ", '" LABEL_QUEUE_NAME "', '" KUEUE_GROUP "/managed', '" LABEL_PREBUILT_WORKLOAD "', '"

@@ -1,5 +1,6 @@
 /* Applies placement when a job or a pod is created, and keeps an update from undoing it. */
 #include "sluice/api/decode.h"
+#include "sluice/descriptor.h"
 #include "sluice/placement.h"
 #include "tekton.h"
 #include "verdict.h"
@@ -31,6 +32,10 @@ static bool place(struct verdict *verdict, const struct vector *policies, struct
     const struct json *before = json_copy(verdict->arena, json_get(template, "spec"));
     if (verdict->refusals.count > 0)
         return false;
+    if (template == verdict->edited && !descriptor_place_pod(template, &error)) {
+        verdict_refuse(verdict, ANNOTATION_PATH(ANNOTATION_LATE_PLACEMENT) ": %s", error.message);
+        return false;
+    }
     if (!placement_apply(policies, namespace_labels(verdict), verdict->edited, template, &error)) {
         verdict_refuse(verdict, "%s", error.message);
         return false;
