@@ -55,6 +55,12 @@ static bool has_new_terms(const struct workload_object *stored, const struct job
                                   !text_equal(stored->spec.queue_name, wanted->queue_name)));
 }
 
+/* Unlike a batch Job, one of a described kind can become invalid while it runs. */
+static bool is_refused(const struct job_object *object)
+{
+    return object->meta.kind >= KIND_DESCRIBED && object->meta.problems != NULL;
+}
+
 static void tell_end(struct job *job)
 {
     const struct job_object *object = job->object;
@@ -103,7 +109,9 @@ static void tell_terms(struct job *job, const struct standing *standing)
     if (job->stale)
         owner->hold = "The job is being read again";
     owner->labels = &object->copied_labels;
-    owner->template_is_own = !object->placed && !job->stale;
+    /* Templates that cannot be found may still be placed, and only the Workload can restore them.
+     */
+    owner->template_is_own = !object->placed && !job->stale && !is_refused(object);
     owner->pods_ready = object->pods_ready && !object->suspended;
     owner->needed_pods = needed_pods(object);
 }
@@ -132,9 +140,7 @@ static void tell_mismatch(struct job *job)
     bool described = describes(stored, job->object);
     if (described)
         owner->done_pods = job->object->done_pods;
-    /* A described kind may be given a refused field, such as autoscaling, while it runs. */
-    bool refused = job->object->meta.kind >= KIND_DESCRIBED && job->object->meta.problems != NULL;
-    if (!described || refused || has_new_terms(stored, job->object))
+    if (!described || is_refused(job->object) || has_new_terms(stored, job->object))
         owner->out_of_sync = "The Job no longer matches its Workload";
     if (!described && job->object->prebuilt != NULL) {
         owner->hold = owner->finish_message =
