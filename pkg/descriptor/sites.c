@@ -8,7 +8,8 @@ bool sites_add(struct sites *sites, struct site site, struct error *error)
 {
     if (site.template.value == NULL)
         return error_set(error, "%s: is missing", site.template.where);
-    if (json_count(json_at(site.template.value, "spec.containers")) == 0)
+    const struct json *containers = json_at(site.template.value, "spec.containers");
+    if (!json_is(containers, JSON_ARRAY) || containers->length == 0)
         return error_set(error, "%s: must be a pod template with spec.containers",
                          site.template.where);
     if (sites->count == SITES_MAX)

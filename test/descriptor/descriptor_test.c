@@ -222,6 +222,50 @@ START_TEST(a_job_is_placed_by_policy_then_admitted_then_restored)
 }
 END_TEST
 
+/* Gives one value somewhere below parent another type. */
+static void damage(struct json *parent, uint64_t *seed)
+{
+    static const char *const junk[] = {"[7]",       "[-1]",       "[a]", "[null]",
+                                       "[[a, {}]]", "[{a: [b]}]", "[{}]"};
+    struct json *child = parent->first;
+    for (size_t skipped = unit_random(seed, parent->length); skipped > 0; skipped--)
+        child = child->next;
+    if (child->first != NULL && unit_random(seed, 5) > 0) {
+        damage(child, seed);
+        return;
+    }
+    struct json other = *yaml(junk[unit_random(seed, ARRAY_LENGTH(junk))])->first;
+    other.key = child->key;
+    other.next = child->next;
+    *child = other;
+}
+
+/* The CRD of an in-house kind, or an AppWrapper, may let anything through. */
+START_TEST(a_malformed_job_has_a_problem_or_can_be_placed)
+{
+    uint64_t seed = (uint64_t)_i;
+    const struct json *sound = job_at(_i);
+    const struct kind *kind = kind_followed(&config->settings, kind_named(sound));
+    const struct json *change = yaml("metadata: {labels: {placed: here}}");
+    for (int round = 0; round < 40 && json_get(sound, "problem") == NULL; round++) {
+        struct json *job = json_copy(&arena, sound);
+        damage(json_open_object(job, round % 4 == 0 && json_get(job, "status") != NULL ? "status"
+                                                                                       : "spec"),
+               &seed);
+        struct object *object = object_decode(&decoder, kind_named(job), job);
+        size_t count =
+            object->problems != NULL ? 0 : ((struct job_object *)object)->wanted.pod_set_count;
+        object_free(object);
+        for (size_t i = 0; i < count; i++) {
+            kind->adapter->edit_template(kind, &lookup, job, i, change);
+            ck_assert_msg(json_at(pod_sets_of(job).items[i].template, "metadata.labels.placed") !=
+                              NULL,
+                          "line %u, round %d", job->line, round);
+        }
+    }
+}
+END_TEST
+
 #define LATE(json) "metadata: {annotations: {" ANNOTATION_LATE_PLACEMENT ": '" json "'}}\n"
 #define LATE_FAST                                                                                  \
     "\"nodeAffinity\": {\"requiredDuringSchedulingIgnoredDuringExecution\": "                      \
@@ -269,6 +313,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tcase, set_up, tear_down);
     tcase_add_loop_test(tcase, a_job_is_read, 0, count);
     tcase_add_loop_test(tcase, a_job_is_placed_by_policy_then_admitted_then_restored, 0, count);
+    tcase_add_loop_test(tcase, a_malformed_job_has_a_problem_or_can_be_placed, 0, count);
     UNIT_ADD_TABLE(tcase, a_pod_gets_what_its_template_could_not, pod_cases);
     return suite;
 }

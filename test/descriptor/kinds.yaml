@@ -68,6 +68,9 @@ cases:
 - kind: JobSet
   spec: {replicatedJobs: [&a {name: a, template: *job}, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a]}
   problem: "spec.replicatedJobs[18].template.spec.template: a job may have at most 18 pod sets"
+- kind: JobSet
+  spec: {replicatedJobs: [{name: a, template: {spec: {template: {spec: {containers: {name: main}}}}}}]}
+  problem: "spec.replicatedJobs[0].template.spec.template: must be a pod template with spec.containers"
 - {kind: JobSet, spec: {suspend: "true", replicatedJobs: [*a]}, problem: "spec.suspend: must be true or false"}
 
 - kind: MPIJob
