@@ -96,7 +96,7 @@ static const struct field integrations[] = {
     {"frameworks", config_read_frameworks, AT(settings)},
     {"descriptors", .read = config_read_descriptors},
     {"labelKeysToCopy", config_read_label_keys, AT(settings)},
-    {"externalFrameworks", IGNORED("Sluice does not queue kinds that other controllers manage")},
+    {"externalFrameworks", config_read_external_kinds, AT(settings)},
     {0},
 };
 

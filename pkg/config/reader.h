@@ -76,6 +76,7 @@ field_read config_read_amounts;  /* struct resource_list */
 field_read config_check_strings; /* a list of them; stores nothing */
 field_read config_read_frameworks;
 field_read config_read_descriptors;
+field_read config_read_external_kinds;
 field_read config_read_label_keys;
 field_read config_read_excluded_prefixes;
 field_read config_read_transformations;

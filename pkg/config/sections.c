@@ -84,6 +84,30 @@ bool config_read_label_keys(struct reader *reader, const struct field *field,
                       &settings->label_keys_to_copy_count);
 }
 
+static bool read_external_kind(struct reader *reader, const struct field *field,
+                               const struct json *value, void *target)
+{
+    (void)field;
+    struct settings *settings = target;
+    const char *name = json_text(value);
+    if (name == NULL || strchr(name, '.') == strrchr(name, '.'))
+        reader_warn(reader, value, "has no effect: write it as Kind.version.group");
+    else
+        settings->external_kinds[settings->external_kind_count++] = name;
+    return true;
+}
+
+/* A fault here is only a warning, so that no Configuration that once loaded stops doing so. */
+bool config_read_external_kinds(struct reader *reader, const struct field *field,
+                                const struct json *value, void *target)
+{
+    struct settings *settings = target;
+    if (value->type != JSON_ARRAY)
+        return config_ignore(reader, &(struct field){.note = "it must be a list"}, value, NULL);
+    settings->external_kinds = ARENA_NEW(&reader->config->arena, const char *, value->length);
+    return reader_each(reader, field, value, read_external_kind, settings);
+}
+
 bool config_read_excluded_prefixes(struct reader *reader, const struct field *field,
                                    const struct json *value, void *target)
 {

@@ -212,6 +212,8 @@ static const struct message_case warning_cases[] = {
      "integrations:\n  frameworks:\n  - batch/job\n  - sparkoperator.k8s.io/sparkapplication",
      .want = "line 6: integrations.frameworks[1]: sparkoperator.k8s.io/sparkapplication has no"},
     {HEADER "integrations: {frameworks: [pod]}", .want = "batch/job is not listed"},
+    {HEADER "integrations: {externalFrameworks: [Widget.v1.example.com, Widget]}",
+     .want = "externalFrameworks[1]: has no effect: write it as Kind.version.group"},
     {HEADER "multiKueue: {origin: a}", .want = "multiKueue.origin: has no effect"},
     {HEADER "metrics: {localQueueMetrics: {localQueueSelector: {matchLabels: {a: b}}}}",
      .want = "metrics.localQueueMetrics.localQueueSelector: has no effect"},
