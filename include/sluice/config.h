@@ -3,6 +3,8 @@
 #define SLUICE_CONFIG_H
 #include "sluice/api/settings.h"
 
+#define CONFIG_VISIBILITY_PORT 8082
+
 /* Where to listen. */
 struct config_address {
     bool enabled;     /* false for "0" */
@@ -59,6 +61,7 @@ struct config {
     struct config_health health;
     struct config_metrics metrics;
     struct config_webhook webhook;
+    struct config_address visibility;
     struct config_certificates certificates;
     struct config_election election;
     struct config_client client;

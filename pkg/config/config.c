@@ -27,6 +27,7 @@ static const struct config defaults = {
                .readiness_path = "/readyz"},
     .metrics = {.address = {true, "", 8443}, .local_queues = true, .cohorts = true},
     .webhook = {.address.host = "", .certificate_folder = "/tmp/k8s-webhook-server/serving-certs"},
+    .visibility = {true, "", CONFIG_VISIBILITY_PORT},
     .certificates = {.self_managed = true,
                      .service_name = "kueue-webhook-service",
                      .secret_name = "kueue-webhook-server-cert"},

@@ -146,10 +146,9 @@ static const struct field multi_kueue[] = {
     {0},
 };
 
-#define NO_VISIBILITY "Sluice has no visibility server"
 static const struct field visibility[] = {
-    {"bindAddress", IGNORED(NO_VISIBILITY)},
-    {"bindPort", IGNORED(NO_VISIBILITY)},
+    {"bindAddress", config_read_text, AT(visibility.host)},
+    {"bindPort", config_read_integer, AT(visibility.port), .least = 1, .most = 65535},
     {0},
 };
 

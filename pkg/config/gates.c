@@ -98,7 +98,7 @@ static const struct gate {
     {"UnadmittedWorkloadsObservability", .by_default = false},
     {"ValidateRayAndSparkJobUpdates", .by_default = true, .lacking = true},
     {"VectorizedResourceRequests", .by_default = true},
-    {"VisibilityOnDemand", .by_default = true, .lacking = true},
+    {"VisibilityOnDemand", .by_default = true, CLEARS(visibility.enabled)},
     {"WorkloadIdentifierAnnotations", .by_default = true},
     {"WorkloadPriorityClassDefaulting", .by_default = false},
     {"WorkloadRequestUseMergePatch", .by_default = false},

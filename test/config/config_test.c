@@ -217,8 +217,8 @@ static const struct message_case warning_cases[] = {
     {HEADER "multiKueue: {origin: a}", .want = "multiKueue.origin: has no effect"},
     {HEADER "metrics: {localQueueMetrics: {localQueueSelector: {matchLabels: {a: b}}}}",
      .want = "metrics.localQueueMetrics.localQueueSelector: has no effect"},
-    {HEADER "featureGates: {VisibilityOnDemand: false}",
-     .want = "line 3: featureGates.VisibilityOnDemand: has no effect"},
+    {HEADER "featureGates: {MultiKueue: false}",
+     .want = "line 3: featureGates.MultiKueue: has no effect"},
     {HEADER, "--feature-gates: PriorityBoost: has no effect", "PriorityBoost=true"},
 };
 
