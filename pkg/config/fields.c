@@ -148,7 +148,7 @@ static const struct field multi_kueue[] = {
 
 static const struct field visibility[] = {
     {"bindAddress", config_read_text, AT(visibility.host)},
-    {"bindPort", config_read_integer, AT(visibility.port), .least = 1, .most = 65535},
+    {"bindPort", config_read_integer, AT(visibility.port), .most = UINT16_MAX},
     {0},
 };
 
