@@ -11,6 +11,7 @@
 #include "sluice/api/kinds.h"
 #include "sluice/api/report.h"
 #include "sluice/api/request.h"
+#include "sluice/api/runner_link.h"
 #include "sluice/api/settings.h"
 #include "sluice/explain.h"
 
@@ -52,6 +53,10 @@ void manager_request_done(struct manager *manager, struct request *request,
                           const struct reply *reply, int64_t now);
 /* The number of objects and Events that wait for their turn to be written. */
 size_t manager_backlog(const struct manager *manager);
+
+/* Without a link no runner pod is made. News is an input like any other. */
+void manager_link_runners(struct manager *manager, struct runner_link link);
+void manager_runner_news(struct manager *manager, const struct runner_news *news);
 
 /* Reading the core, for metrics and webhooks. These change nothing. */
 

@@ -2,6 +2,7 @@
 #include "sluice/api/concurrency.h"
 #include "sluice/api/decode.h"
 #include "sluice/api/placement.h"
+#include "sluice/api/runner.h"
 
 #define NAMED(kind, version, resource)                                                             \
     .name = (kind), .api_version = (version), .plural = (resource),                                \
@@ -56,10 +57,12 @@ static const struct kind kinds[KIND_DESCRIBED] = {
     [KIND_PLACEMENT_POLICY] = {OURS("PlacementPolicy", "placementpolicies"),
                                AS(placement_policy_object, decode_placement_policy)},
 
-    [KIND_RUNNER_GROUP] = {OURS("JobRunnerGroup", "jobrunnergroups"), .owns_workloads = true},
+    [KIND_RUNNER_GROUP] = {OURS("JobRunnerGroup", "jobrunnergroups"), .owns_workloads = true,
+                           AS(runner_group_object, decode_runner_group)},
     [KIND_RUNNER_JOB] = {OURS("RunnerJob", "runnerjobs"), .namespaced = true,
-                         .owns_workloads = true},
-    [KIND_RUNNER_POD] = {PODS("sluice.dev/runner-group")},
+                         AS(runner_job_object, decode_runner_job),
+                         .needs_document = runner_job_needs_document, .owns_workloads = true},
+    [KIND_RUNNER_POD] = {PODS(LABEL_RUNNER_GROUP), AS(runner_pod_object, decode_runner_pod)},
 
     [KIND_QUEUED_POD] = {PODS(KUEUE_GROUP "/managed=true"), .owns_workloads = true},
     [KIND_STATEFUL_SET] = {NAMED("StatefulSet", "apps/v1", "statefulsets"), .namespaced = true,

@@ -2,6 +2,7 @@
 #include "sluice/manager.h"
 
 #include "sluice/job.h"
+#include "sluice/runner.h"
 #include "sluice/scheduler.h"
 
 /* The most tasks in one call, so that the caller's loop keeps turning. */
@@ -12,6 +13,7 @@ struct manager {
     struct cluster_queues *queues;
     struct workloads *workloads;
     struct jobs *jobs;
+    struct runners *runners;
     struct scheduler *scheduler;
     uint64_t policy_changes;
 };
@@ -27,6 +29,7 @@ static void on_change(void *context, const struct object *old, const struct obje
     if (new != NULL)
         workloads_changed(manager->workloads, old, new);
     jobs_changed(manager->jobs, old, new);
+    runners_changed(manager->runners, old, new);
     if (new == NULL)
         workloads_changed(manager->workloads, old, new);
     arena_reset(&manager->core.scratch);
@@ -43,6 +46,7 @@ struct manager *manager_new(const struct settings *settings, const struct logger
     manager->queues = cluster_queues_new(core);
     manager->workloads = workloads_new(core, manager->queues);
     manager->jobs = jobs_new(core, manager->workloads);
+    manager->runners = runners_new(core, manager->workloads);
     manager->scheduler = scheduler_new(core, manager->workloads);
     return manager;
 }
@@ -52,6 +56,7 @@ void manager_free(struct manager *manager)
     if (manager == NULL)
         return;
     struct core *core = &manager->core;
+    runners_free(manager->runners);
     workloads_free(manager->workloads);
     jobs_free(manager->jobs);
     cluster_queues_free(manager->queues);
@@ -100,6 +105,7 @@ void manager_lead(struct manager *manager)
     agenda_wake(&manager->core.agenda, manager->queues->scheduler);
     concurrency_lead(manager->workloads->groups);
     jobs_lead(manager->jobs);
+    runners_lead(manager->runners);
 }
 
 int64_t manager_run(struct manager *manager, int64_t now)
@@ -146,6 +152,17 @@ void manager_request_done(struct manager *manager, struct request *request,
 {
     agenda_advance(&manager->core.agenda, now);
     writer_done(request, reply);
+    arena_reset(&manager->core.scratch);
+}
+
+void manager_link_runners(struct manager *manager, struct runner_link link)
+{
+    runners_link(manager->runners, link);
+}
+
+void manager_runner_news(struct manager *manager, const struct runner_news *news)
+{
+    runners_hear(manager->runners, news);
     arena_reset(&manager->core.scratch);
 }
 
