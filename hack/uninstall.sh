@@ -38,6 +38,7 @@ remove() { kubectl delete --all-namespaces "${ours[@]}" "$@" | sed '/^No resourc
 
 [[ $# == 0 || $* == --purge ]] || { echo "usage: ${0##*/} [--purge]" >&2; exit 1; }
 crds=$(kubectl get crds --output 'jsonpath={range .items[?(@.spec.group=="kueue.x-k8s.io")]}{.metadata.name}{"\n"}{end}')
+crds+=" $(kubectl get crd jobrunnergroups.sluice.dev --ignore-not-found --output 'jsonpath={.metadata.name}')"
 
 # Webhooks go first, as they refuse queued Jobs once the manager is gone. The manager goes next, as
 # it would put the finalizers back.
@@ -58,3 +59,4 @@ remove clusterroles,clusterrolebindings
 # Kueue's namespace may hold more than Sluice.
 remove namespaces --field-selector metadata.name=sluice-system
 [[ $# == 0 ]] || remove crds
+[[ $# == 0 ]] || remove namespaces --field-selector metadata.name=sluice-runners

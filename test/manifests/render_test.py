@@ -36,7 +36,7 @@ class Rendering(unittest.TestCase):
         for folder, values in [("default", []), ("overlays/cert-manager", ["certManager.enabled=true"]),
                                ("overlays/prometheus", ["prometheus.enabled=true"])]:
             kustomized, charted = kustomize(folder), helm(*values)
-            del kustomized["Namespace", "sluice-system"]
+            del kustomized["Namespace", "sluice-system"], kustomized["Namespace", "sluice-runners"]
             self.assertEqual(list(charted[MANAGER]["spec"]["template"]["metadata"].pop("annotations")),
                              ["checksum/configuration"])
             self.assertEqual(kustomized.keys(), charted.keys())

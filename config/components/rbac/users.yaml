@@ -234,6 +234,53 @@ rules:
   resources: [concurrencygroups, concurrencypolicies]
   verbs: [get, list, watch]
 ---
+# Whoever may write a JobRunnerGroup may run any pod in any namespace, so no aggregate role has this.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-runnergroup-editor-role
+  labels:
+    app.kubernetes.io/component: access
+rules:
+- apiGroups: [sluice.dev]
+  resources: [jobrunnergroups]
+  verbs: [get, list, watch, create, update, patch, delete]
+- {apiGroups: [sluice.dev], resources: [jobrunnergroups/scale], verbs: [get, update, patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-runnergroup-viewer-role
+  labels:
+    app.kubernetes.io/component: access
+    rbac.kueue.x-k8s.io/batch-admin: "true"
+rules:
+- {apiGroups: [sluice.dev], resources: [jobrunnergroups], verbs: [get, list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-runnerjob-editor-role
+  labels:
+    app.kubernetes.io/component: access
+    rbac.kueue.x-k8s.io/batch-admin: "true"
+    rbac.kueue.x-k8s.io/batch-user: "true"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+rules:
+- apiGroups: [sluice.dev]
+  resources: [runnerjobs]
+  verbs: [get, list, watch, create, update, patch, delete]
+---
+# Reading a RunnerJob includes its log and artifacts.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-runnerjob-viewer-role
+  labels:
+    app.kubernetes.io/component: access
+rules:
+- {apiGroups: [sluice.dev], resources: [runnerjobs], verbs: [get, list, watch]}
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
