@@ -2,6 +2,5 @@
 #include "commands.h"
 
 const struct cli_command *const cli_commands[] = {
-    &cli_version_command,
-    NULL,
+    &cli_validate_command, &cli_simulate_command, &cli_diff_command, &cli_version_command, NULL,
 };

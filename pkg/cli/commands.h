@@ -3,6 +3,7 @@
 #define SLUICE_CLI_COMMANDS_H
 #include "command.h"
 
+extern const struct cli_command cli_diff_command, cli_simulate_command, cli_validate_command;
 extern const struct cli_command cli_version_command;
 
 /* In the order of the help. Ends with NULL. */
