@@ -35,7 +35,7 @@ static const struct type types[TYPE_COUNT] = {
                                          "clusterconcurrencypolicies", .custom = true,
                                          .has_status = true},
     [TYPE_CONCURRENCY_GROUP] = {"ConcurrencyGroup", OURS, "concurrencygroups", .namespaced = true,
-                                .custom = true, .has_status = true},
+                                .custom = true},
     [TYPE_PLACEMENT_POLICY] = {"PlacementPolicy", OURS, "placementpolicies", .custom = true,
                                .has_status = true},
     [TYPE_RUNNER_GROUP] = {"JobRunnerGroup", OURS, "jobrunnergroups", .custom = true,
