@@ -5,7 +5,7 @@ const char *queued_pod_workload_name(struct arena *arena, const struct lookup *l
                                      const struct queued_pod *pod)
 {
     const struct pod_parent_name *name = &pod->parent;
-    if (name_is_valid(pod->group))
+    if (pod->group != NULL && name_is_valid(pod->group))
         return pod->group;
     if (name->kind == KIND_STATEFUL_SET)
         return workload_name_for(arena, kind_get(name->kind), name->name, name->uid);
@@ -17,7 +17,7 @@ const char *queued_pod_workload_name(struct arena *arena, const struct lookup *l
                                        arena_format(arena, "%s-%d", name->name, name->index),
                                        parent->meta.uid);
     }
-    return name_is_valid(pod->prebuilt)
+    return pod->prebuilt != NULL && name_is_valid(pod->prebuilt)
                ? pod->prebuilt
                : workload_name_for(arena, pod->meta.type, pod->meta.name, pod->meta.uid);
 }
