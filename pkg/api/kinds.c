@@ -2,6 +2,7 @@
 #include "sluice/api/concurrency.h"
 #include "sluice/api/decode.h"
 #include "sluice/api/placement.h"
+#include "sluice/api/queued_pod.h"
 #include "sluice/api/runner.h"
 
 #define NAMED(kind, version, resource)                                                             \
@@ -64,13 +65,16 @@ static const struct kind kinds[KIND_DESCRIBED] = {
                          .needs_document = runner_job_needs_document, .owns_workloads = true},
     [KIND_RUNNER_POD] = {PODS(LABEL_RUNNER_GROUP), AS(runner_pod_object, decode_runner_pod)},
 
-    [KIND_QUEUED_POD] = {PODS(KUEUE_GROUP "/managed=true"), .owns_workloads = true},
+    [KIND_QUEUED_POD] = {PODS(KUEUE_GROUP "/managed=true"), .owns_workloads = true,
+                         AS(queued_pod, decode_queued_pod), .release = release_queued_pod,
+                         .needs_document = queued_pod_needs_document},
     [KIND_STATEFUL_SET] = {NAMED("StatefulSet", "apps/v1", "statefulsets"), .namespaced = true,
-                           .optional = true, .label_selector = LABEL_QUEUE_NAME},
-    [KIND_LEADER_WORKER_SET] = {NAMED("LeaderWorkerSet", "leaderworkerset.x-k8s.io/v1",
-                                      "leaderworkersets"),
-                                .namespaced = true, .custom = true, .optional = true,
-                                .label_selector = LABEL_QUEUE_NAME},
+                           .optional = true, .label_selector = LABEL_QUEUE_NAME,
+                           AS(pod_parent, decode_stateful_set), .release = release_pod_parent},
+    [KIND_LEADER_WORKER_SET] =
+        {NAMED("LeaderWorkerSet", "leaderworkerset.x-k8s.io/v1", "leaderworkersets"),
+         .namespaced = true, .custom = true, .optional = true, .label_selector = LABEL_QUEUE_NAME,
+         AS(pod_parent, decode_leader_worker_set), .release = release_pod_parent},
 
     [KIND_PIPELINE] = {TEKTON("Pipeline", "pipelines"), .metadata_only = true,
                        AS(object, decode_nothing)},

@@ -2,6 +2,7 @@
 #include "sluice/manager.h"
 
 #include "sluice/job.h"
+#include "sluice/pod.h"
 #include "sluice/runner.h"
 #include "sluice/scheduler.h"
 
@@ -14,6 +15,7 @@ struct manager {
     struct workloads *workloads;
     struct jobs *jobs;
     struct runners *runners;
+    struct pods *pods;
     struct scheduler *scheduler;
     uint64_t policy_changes;
 };
@@ -30,6 +32,7 @@ static void on_change(void *context, const struct object *old, const struct obje
         workloads_changed(manager->workloads, old, new);
     jobs_changed(manager->jobs, old, new);
     runners_changed(manager->runners, old, new);
+    pods_changed(manager->pods, old, new);
     if (new == NULL)
         workloads_changed(manager->workloads, old, new);
     arena_reset(&manager->core.scratch);
@@ -47,6 +50,7 @@ struct manager *manager_new(const struct settings *settings, const struct logger
     manager->workloads = workloads_new(core, manager->queues);
     manager->jobs = jobs_new(core, manager->workloads);
     manager->runners = runners_new(core, manager->workloads);
+    manager->pods = pods_new(core, manager->workloads);
     manager->scheduler = scheduler_new(core, manager->workloads);
     return manager;
 }
@@ -59,6 +63,7 @@ void manager_free(struct manager *manager)
     runners_free(manager->runners);
     workloads_free(manager->workloads);
     jobs_free(manager->jobs);
+    pods_free(manager->pods);
     cluster_queues_free(manager->queues);
     scheduler_free(manager->scheduler);
     writer_free(core->writer);

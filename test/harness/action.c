@@ -1,6 +1,7 @@
 /* Turns shorthands into requests. */
 #include "action.h"
 
+#include "pod_actions.h"
 #include "tree.h"
 
 const struct json *action_send(struct actor *actor, enum method method, const char *path,
@@ -136,6 +137,8 @@ static void inherit(struct json *child, enum type_id child_type, const struct js
     struct json *metadata = tree_open(child, "metadata");
     if (type == TYPE_JOB && child_type == TYPE_POD)
         json_merge(metadata, json_at(parent, "spec.template.metadata"));
+    if ((type == TYPE_DEPLOYMENT || type == TYPE_STATEFUL_SET) && child_type == TYPE_POD)
+        json_merge(child, json_at(parent, "spec.template"));
     if (type != TYPE_PIPELINE_RUN && type != TYPE_TASK_RUN)
         return;
     tree_set(metadata, "labels", json_at(parent, "metadata.labels"));
@@ -159,6 +162,8 @@ static bool create(struct actor *actor, const struct subject *subject, const str
         inherit(object, subject->type, parent, type);
         json_remove(rest, "of");
     }
+    if (subject->type == TYPE_POD)
+        pod_action_prepare(object, rest);
     const struct json *fields = expand(actor, subject, rest, error);
     if (fields == NULL)
         return false;
@@ -196,6 +201,9 @@ static bool erase(struct actor *actor, const struct subject *subject, const stru
 static bool end_job(struct actor *actor, const struct subject *subject,
                     const struct json *shorthand, bool succeeded, struct error *error)
 {
+    if (subject->type == TYPE_POD)
+        return tree_check_keys(shorthand, "pod", error) &&
+               pod_action_end(actor, subject, succeeded, error);
     if (!tree_check_keys(shorthand, "job pipelineRun taskRun", error))
         return false;
     if (subject->type != TYPE_JOB)
@@ -274,8 +282,8 @@ static const struct verb {
     bool (*perform)(struct actor *actor, const struct subject *subject,
                     const struct json *shorthand, struct error *error);
 } verbs[] = {
-    {"create", create}, {"patch", patch}, {"delete", erase},
-    {"finish", finish}, {"fail", fail},   {"answer", answer},
+    {"create", create}, {"patch", patch},   {"delete", erase},       {"finish", finish},
+    {"fail", fail},     {"answer", answer}, {"run", pod_action_run},
 };
 
 static const struct verb *find_verb(const char *word)

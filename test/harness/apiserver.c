@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "builtin.h"
+#include "pod_rules.h"
 #include "tree.h"
 
 /* A quarter of a second past a whole one, as stored times lose the fraction. */
@@ -14,7 +15,7 @@ struct call {
     struct arena *arena;
     enum type_id type;
     const char *namespace, *name, *query;
-    bool on_status;
+    bool on_status, on_binding;
     const struct json *body;
     const struct json *stored;
 };
@@ -91,7 +92,9 @@ static bool route_to(struct call *call, enum type_id id, const char *path)
     call->type = id;
     call->name = rest == NULL ? NULL : unescape(strsep(&rest, "/"));
     call->on_status = type->has_status && text_equal(rest, "status");
-    return text_equal(segment, type->plural) && (rest == NULL || call->on_status);
+    call->on_binding = id == TYPE_POD && text_equal(rest, "binding");
+    return text_equal(segment, type->plural) &&
+           (rest == NULL || call->on_status || call->on_binding);
 }
 
 static const struct json *commit(const struct call *call, const struct json *object, bool deleted)
@@ -242,7 +245,8 @@ static struct reply patch_object(const struct call *call)
             if (!tree_has_text(json_at(call->stored, "metadata.finalizers"), finalizer->text))
                 return refuse_invalid(call, "metadata.finalizers: Forbidden: no new finalizers "
                                             "can be added if the object is being deleted");
-        if (finalizers == NULL) {
+        if (finalizers == NULL &&
+            json_int(json_at(object, "metadata.deletionGracePeriodSeconds"), 0) == 0) {
             commit(call, call->stored, true);
             return answer(object);
         }
@@ -259,21 +263,31 @@ static struct reply delete_object(const struct call *call)
     const struct json *guards = json_get(call->body, "preconditions");
     if (guard_fails(call, guards, "uid") || guard_fails(call, guards, "resourceVersion"))
         return refuse(call, HTTP_CONFLICT, "Conflict", "the precondition does not match");
-    if (json_at(call->stored, "metadata.deletionTimestamp") != NULL)
+    int64_t grace = call->type == TYPE_POD ? pod_rules_grace(call->stored, call->body) : 0;
+    if (json_int(json_at(call->stored, "metadata.deletionGracePeriodSeconds"), INT64_MAX) <= grace)
         return answer(call->stored);
     struct json *object = json_copy(call->arena, call->stored);
     struct json *metadata = tree_open(object, "metadata");
     /* Unless told otherwise, a Job waits for the garbage collector to orphan its pods. */
     if (call->type == TYPE_JOB && json_get(call->body, "propagationPolicy") == NULL)
         json_put_text(json_open_array(metadata, "finalizers"), NULL, "orphan");
-    if (json_get(metadata, "finalizers") == NULL) {
+    if (json_get(metadata, "finalizers") == NULL && grace == 0) {
         commit(call, object, true);
         return answer(tree_yaml(call->arena, "{kind: Status, metadata: {}, status: Success}"));
     }
     json_put_text(metadata, "deletionTimestamp", time_format(call->server->now).text);
-    json_put_int(metadata, "deletionGracePeriodSeconds", 0);
+    json_put_int(metadata, "deletionGracePeriodSeconds", grace);
     raise_generation(object);
     return answer(commit(call, object, false));
+}
+
+static struct reply bind_pod(const struct call *call)
+{
+    struct json *pod = json_copy(call->arena, call->stored);
+    struct error error;
+    if (!pod_rules_bind(pod, call->body, &error))
+        return refuse(call, HTTP_CONFLICT, "Conflict", error.message);
+    return (struct reply){.status = HTTP_CREATED, .body = commit(call, pod, false)};
 }
 
 struct reply apiserver_handle(struct apiserver *server, struct arena *arena, enum method method,
@@ -290,14 +304,16 @@ struct reply apiserver_handle(struct apiserver *server, struct arena *arena, enu
         return refuse(&call, HTTP_NOT_FOUND, "NotFound", "could not find the requested resource");
     if (call.name == NULL && method == METHOD_GET)
         return list_objects(&call);
-    if ((call.name == NULL) != (method == METHOD_POST) ||
+    if ((call.name == NULL || call.on_binding) != (method == METHOD_POST) ||
         (method != METHOD_GET && !json_is(body, JSON_OBJECT)))
         return refuse(&call, HTTP_BAD_REQUEST, "BadRequest", "wrong method or body");
-    if (method == METHOD_POST)
+    if (call.name == NULL)
         return create_object(&call);
     call.stored = store_get(&server->store, id, call.namespace, call.name);
     if (call.stored == NULL)
         return refuse_missing(&call, id, call.name);
+    if (call.on_binding)
+        return bind_pod(&call);
     if (method == METHOD_GET)
         return answer(call.stored);
     return method == METHOD_PATCH ? patch_object(&call) : delete_object(&call);

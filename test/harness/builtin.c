@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "pod_rules.h"
 #include "tree.h"
 
 enum { MAX_LABEL_BYTES = 63, MAX_ANNOTATION_BYTES = 256 * 1024 };
@@ -216,8 +217,7 @@ bool builtin_apply(enum type_id type, struct json *object, const struct json *st
         default_job(object, stored == NULL);
         return check_job(object, stored, error);
     case TYPE_POD:
-        tree_default(tree_open(object, "status"), "{phase: Pending}");
-        return true;
+        return pod_rules_apply(object, stored, error);
     case TYPE_LIMIT_RANGE:
         default_limit_range(object);
         return true;

@@ -1,6 +1,7 @@
 /* The checks that an expectation's keys stand for. */
 #include "expect.h"
 
+#include "harness/pod_actions.h"
 #include "harness/tree.h"
 #include "match.h"
 
@@ -52,6 +53,8 @@ static bool is_suspended(const struct json *job)
 {
     const char *status = tree_text(job, "spec.status");
     return json_bool(json_at(job, "spec.suspend"), false) ||
+           tree_find(json_at(job, "spec.schedulingGates"), "name", "kueue.x-k8s.io/admission") !=
+               NULL ||
            json_bool(json_at(job, "spec.runPolicy.suspend"), false) ||
            json_bool(json_at(job, "spec.rayClusterConfig.suspend"), false) ||
            text_equal(status, "PipelineRunPending") || text_equal(status, "TaskRunPending");
@@ -59,7 +62,7 @@ static bool is_suspended(const struct json *job)
 
 static bool is_job(const struct sight *sight)
 {
-    return type_get(sight->subject.type)->is_job;
+    return type_get(sight->subject.type)->is_job || sight->subject.type == TYPE_POD;
 }
 
 static bool describe_workload(const struct sight *sight, const struct json *wanted,
@@ -354,7 +357,10 @@ bool expect_holds(struct inspector *inspector, const struct json *expectation, s
         return error_set(error, "%s: wanted one, found none", name);
     if (sight.subject.type == TYPE_WORKLOAD)
         sight.workload = sight.object;
-    if (is_job(&sight)) {
+    if (sight.subject.type == TYPE_POD) {
+        if (!pod_action_find_workload(actor, sight.object, &sight.workload, error))
+            return false;
+    } else if (is_job(&sight)) {
         struct subject owned = sight.subject;
         owned.by_owner = true;
         if (!action_find(actor, &owned, &sight.workload, error))

@@ -177,13 +177,14 @@ static bool scrape(void *context, struct buffer *page, struct error *error)
 
 static bool stall(void *context, const char *name, bool stalled, struct error *error)
 {
+    bool known = false;
     for (enum kind_id kind = 0; kind < KIND_DESCRIBED; kind++) {
         if (text_equal(kind_get(kind)->name, name)) {
             driver_stall(((struct memory *)context)->driver, kind, stalled);
-            return true;
+            known = true;
         }
     }
-    return error_set(error, "the core watches no such kind");
+    return known || error_set(error, "the core watches no such kind");
 }
 
 static void free_stage(void *context)
