@@ -118,6 +118,12 @@ static void detach(void *context, const char *uid)
         fleet_end(context, pod->job, RUNNER_LOST, -1);
 }
 
+static bool is_alive(const struct fleet *fleet, const struct fleet_pod *pod)
+{
+    const struct json *stored = fleet_stored(fleet, pod);
+    return stored != NULL && !text_equal(tree_text(stored, "status.phase"), "Failed");
+}
+
 static void check_start(struct fleet *fleet, const struct fleet_pod *pod,
                         const struct runner_task *task)
 {
@@ -163,7 +169,7 @@ static void run(void *context, const char *pod_uid, const struct runner_task *ta
     }
     if (job->pod != NULL && job->pod != pod)
         BREACH(fleet, "%s was sent to two pods", task->name);
-    if (!reached && job->pod != NULL && !job->pod->dead && !job->ended)
+    if (!reached && job->pod != NULL && is_alive(fleet, job->pod) && !job->ended)
         BREACH(fleet, "%s was given up while its pod lived", task->name);
     job->followed = true;
     if (task->cancel)
