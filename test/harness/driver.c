@@ -47,6 +47,7 @@ struct driver {
     bool may_send;
     int64_t wake;
     struct watch watches[KIND_COUNT];
+    struct fleet fleet;
     struct vector exchanges;
     size_t writes;
     struct buffer last_write;
@@ -57,6 +58,7 @@ struct driver *driver_new(struct apiserver *server, struct driver_options option
 {
     struct driver *driver = ALLOC(struct driver);
     driver->server = server;
+    driver->fleet.server = server;
     driver->options = options;
     driver->dice.state = options.seed;
     driver->wake = TIME_NEVER;
@@ -68,6 +70,7 @@ void driver_free(struct driver *driver)
     if (driver == NULL)
         return;
     driver_kill(driver);
+    fleet_release(&driver->fleet);
     vector_release(&driver->exchanges);
     buffer_release(&driver->last_write);
     free(driver);
@@ -89,6 +92,7 @@ void driver_start(struct driver *driver, const struct settings *settings)
     driver->manager = manager_new(settings, driver->options.logger);
     if (driver->options.observer != NULL)
         manager_observe(driver->manager, *driver->options.observer);
+    fleet_link(&driver->fleet, driver->manager);
     driver->leading = false;
     driver->has_news = true;
     for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
@@ -117,6 +121,11 @@ void driver_kill(struct driver *driver)
     manager_free(driver->manager);
     driver->manager = NULL;
     driver->wake = TIME_NEVER;
+}
+
+struct fleet *driver_fleet(struct driver *driver)
+{
+    return &driver->fleet;
 }
 
 struct manager *driver_manager(const struct driver *driver)
@@ -330,6 +339,11 @@ bool driver_step(struct driver *driver)
         weights[i] = weight_of(driver, i);
         total += weights[i];
     }
+    if (fleet_step(&driver->fleet, driver->manager, false) &&
+        (total == 0 || driver->options.seed == 0 || dice_chance(&driver->dice, 20))) {
+        driver->has_news = true;
+        return fleet_step(&driver->fleet, driver->manager, true);
+    }
     if (total == 0)
         return false;
     unsigned ticket = driver->options.seed == 0 ? 0 : dice_roll(&driver->dice, total);
@@ -351,6 +365,8 @@ static bool run_all_steps(struct driver *driver, struct error *error)
         if (steps == MAX_STEPS_TO_IDLE)
             return error_set(error, "the core never rests; it last wrote %s",
                              driver_last_write(driver));
+    if (driver->fleet.breach.message[0] != '\0')
+        return error_set(error, "%s", driver->fleet.breach.message);
     return driver->bad_request.message[0] == '\0' ||
            error_set(error, "%s", driver->bad_request.message);
 }
@@ -377,7 +393,7 @@ bool driver_run_until_idle(struct driver *driver, struct error *error)
 
 int64_t driver_next_wake(const struct driver *driver)
 {
-    return driver->wake;
+    return MIN_OF(driver->wake, fleet_next_wake(&driver->fleet));
 }
 
 bool driver_advance(struct driver *driver, int64_t duration, struct error *error)
@@ -386,11 +402,11 @@ bool driver_advance(struct driver *driver, int64_t duration, struct error *error
     for (size_t wakes = 0; wakes < MAX_WAKES; wakes++) {
         if (!driver_run_until_idle(driver, error))
             return false;
-        if (driver->wake > end) {
+        if (driver->manager == NULL || driver_next_wake(driver) > end) {
             driver->server->now = end;
             return true;
         }
-        driver->server->now = driver->wake;
+        driver->server->now = driver_next_wake(driver);
     }
     return error_set(error, "the core keeps waking; it last wrote %s", driver_last_write(driver));
 }

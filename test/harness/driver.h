@@ -6,6 +6,7 @@
 #ifndef HARNESS_DRIVER_H
 #define HARNESS_DRIVER_H
 #include "apiserver.h"
+#include "fleet.h"
 #include "sluice/manager.h"
 
 /* In percent. */
@@ -37,6 +38,8 @@ void driver_stall(struct driver *driver, enum kind_id kind, bool stalled);
 void driver_start(struct driver *driver, const struct settings *settings);
 /* As kill -9 does: a request in flight may have been carried out or not. */
 void driver_kill(struct driver *driver);
+/* The runner pods and their jobs. */
+struct fleet *driver_fleet(struct driver *driver);
 /* NULL while no core runs. */
 struct manager *driver_manager(const struct driver *driver);
 

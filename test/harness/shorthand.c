@@ -32,8 +32,12 @@ static const struct subject subjects[] = {
     {"clusterPolicy", TYPE_CLUSTER_CONCURRENCY_POLICY, .starter = "{spec: {}}"},
     {"group", TYPE_CONCURRENCY_GROUP, .starter = "{spec: {}}"},
     {"placement", TYPE_PLACEMENT_POLICY, .starter = "{spec: {}}"},
-    {"runnerGroup", TYPE_RUNNER_GROUP, .starter = "{spec: {}}"},
-    {"runnerJob", TYPE_RUNNER_JOB, .starter = "{spec: {}}"},
+    {"runnerGroup", TYPE_RUNNER_GROUP,
+     .starter =
+         "{spec: {cluster: here, namespace: default, image: busybox,"
+         " scaling: {manual: {desiredPods: 1}}, podTemplate: {spec: {containers: [{name: main,"
+         " resources: {requests: {cpu: 1}}}]}}}}"},
+    {"runnerJob", TYPE_RUNNER_JOB, .starter = "{spec: {runnerGroup: ci, script: 'true'}}"},
     {"pipeline", TYPE_PIPELINE, .starter = "{spec: {}}"},
     {"pipelineRun", TYPE_PIPELINE_RUN, .starter = "{spec: {}}"},
     {"taskRun", TYPE_TASK_RUN, .starter = "{spec: {}}"},
@@ -99,6 +103,10 @@ static const struct alias {
     {TYPE_JOB, "suspend", "spec", "suspend"},
     {TYPE_JOB, "pod", "spec.template", "spec"},
     {TYPE_POD, "phase", "status", "phase"},
+    {TYPE_RUNNER_GROUP, "pods", "spec.scaling.manual", "desiredPods"},
+    {TYPE_RUNNER_GROUP, "queue", "spec", "queueName"},
+    {TYPE_RUNNER_GROUP, "image", "spec", "image"},
+    {TYPE_RUNNER_GROUP, "reuse", "spec", "reusePods"},
 };
 
 bool shorthand_subject(struct arena *arena, const struct json *shorthand, struct subject *subject,

@@ -4,6 +4,7 @@
  */
 #include <stdio.h>
 
+#include "fleet_step.h"
 #include "harness/configuration.h"
 #include "harness/dice.h"
 #include "harness/driver.h"
@@ -187,6 +188,11 @@ static bool stall(void *context, const char *name, bool stalled, struct error *e
     return known || error_set(error, "the core watches no such kind");
 }
 
+static bool play_runners(void *context, const struct json *step, struct error *error)
+{
+    return fleet_step_play(driver_fleet(((struct memory *)context)->driver), step, error);
+}
+
 static void free_stage(void *context)
 {
     struct memory *memory = context;
@@ -216,6 +222,7 @@ bool stage_in_memory(struct stage *stage, const char *crds, bool verbose, struct
                             .settle = settle,
                             .scrape = scrape,
                             .stall = stall,
+                            .runners = play_runners,
                             .free = free_stage,
                             .patience = PATIENCE};
     return true;

@@ -175,6 +175,20 @@ static bool step_watch(struct play *play, const struct json *argument, struct er
                               text_equal(argument->key, "stall"), error);
 }
 
+static bool step_runners(struct play *play, const struct json *argument, struct error *error)
+{
+    const struct stage *stage = play->stage;
+    if (stage->runners == NULL)
+        return error_set(error, "this step needs \"only: memory\"");
+    if (!stage->react(play->context, error))
+        return false;
+    int64_t deadline = stage->api.now(play->context) + stage->patience;
+    while (!stage->runners(play->context, argument, error))
+        if (stage->api.now(play->context) >= deadline || !stage->pause(play->context, error))
+            return false;
+    return true;
+}
+
 static bool step_remember(struct play *play, const struct json *argument, struct error *error)
 {
     const struct json *object = NULL;
@@ -202,7 +216,7 @@ static const struct step {
 } steps[] = {
     {"expect", step_expect},     {"manager", step_manager},     {"wait", step_wait},
     {"remember", step_remember}, {"unchanged", step_unchanged}, {"stall", step_watch},
-    {"resume", step_watch},
+    {"resume", step_watch},      {"runners", step_runners},
 };
 
 static bool run_step(struct play *play, const struct json *step, struct failure *failure)

@@ -28,6 +28,8 @@ struct stage {
     bool (*scrape)(void *context, struct buffer *metrics, struct error *error);
     /* Holds back, or lets through again, the watch of a kind. NULL on the real stage. */
     bool (*stall)(void *context, const char *kind, bool stalled, struct error *error);
+    /* Tries the step "runners" once. NULL on the real stage. */
+    bool (*runners)(void *context, const struct json *step, struct error *error);
     void (*free)(void *context);
 
     int64_t patience; /* how long an expectation may take to hold */
