@@ -71,15 +71,25 @@ static const char *text_or_empty(const struct json *json, const char *path)
     return text == NULL ? "" : text;
 }
 
+/* Whether a policy holds a job depends on which of the two came first. */
+static void decode_versions(struct verdict *verdict, struct decoder *decoder, enum kind_id kind)
+{
+    struct object *new = verdict->new.object = object_decode(decoder, kind, verdict->new.json);
+    if (verdict->old.json == NULL) {
+        new->resource_version = 0; /* whatever it claims */
+        return;
+    }
+    struct object *old = verdict->old.object = object_decode(decoder, kind, verdict->old.json);
+    const struct object *cached = verdict_find(verdict, kind, old->namespace, old->name);
+    bool known = cached != NULL && text_equal(cached->uid, old->uid);
+    old->first_version = new->first_version = known ? cached->first_version : old->resource_version;
+}
+
 static void apply(struct verdict *verdict, enum kind_id kind, rule *decide)
 {
     struct decoder decoder = {.settings = verdict->settings, .lookup = verdict->view->lookup};
     if (kind != KIND_COUNT)
-        verdict->new.object = object_decode(&decoder, kind, verdict->new.json);
-    if (kind != KIND_COUNT && verdict->old.json != NULL)
-        verdict->old.object = object_decode(&decoder, kind, verdict->old.json);
-    else if (kind != KIND_COUNT) /* It is newer than every policy, whatever it claims. */
-        verdict->new.object->resource_version = 0;
+        decode_versions(verdict, &decoder, kind);
     decide(verdict);
     object_free(verdict->old.object);
     object_free(verdict->new.object);
