@@ -184,8 +184,8 @@ static void take_seats(struct entrant *entrant, const struct entrant_job *job,
     entrant->namespace = realm_open(entrant->all, job->namespace)->namespace;
     entrant->kind = job->kind;
     entrant->name = arena_text(arena, job->name);
-    entrant->parent_kind = arena_text(arena, parent ? parent->kind : entrant->parent_kind);
-    entrant->parent_name = arena_text(arena, parent ? parent->name : entrant->parent_name);
+    entrant->parent_kind = arena_text(arena, parent == NULL ? NULL : parent->kind);
+    entrant->parent_name = arena_text(arena, parent == NULL ? NULL : parent->name);
     arena_release(&old);
     /* Whatever it was granted, it was under other terms. */
     entrant->granted = false;
@@ -217,7 +217,8 @@ void entrant_join(struct entrant *entrant, const struct entrant_job *job, bool r
         entrant->family = family;
         family->self = entrant;
     }
-    if (!has_same_seats(entrant, &found))
+    if (!has_same_seats(entrant, &found) ||
+        !text_equal(entrant->parent_name, job->traits == NULL ? NULL : job->traits->parent.name))
         take_seats(entrant, job, &found);
     family_descend(entrant, &found.lineage);
     entrant->has_running_ancestor = found.lineage.running;

@@ -36,9 +36,12 @@ const char *slots_hold(const struct view *view, const char **reason)
 
 bool slots_halt_progress(const struct view *view)
 {
-    return view->workload->entrant != NULL &&
-           (is_cancelled(view) || (is_giving_back(view) && view->reserving &&
-                                   status_true(view, CONDITION_EVICTED) == NULL));
+    if (view->workload->entrant == NULL)
+        return false;
+    if (is_cancelled(view))
+        return true;
+    return view->reserving ? is_giving_back(view) && status_true(view, CONDITION_EVICTED) == NULL
+                           : view->workload->owner->object == NULL;
 }
 
 static void drop_condition(struct view *view, const char *type)
@@ -200,8 +203,8 @@ void slots_advance(struct view *view)
             view->status_rank = RANK_FREE;
     } else if (slots_release_is_due(view)) {
         force_release(view);
-    } else if (workload->owner->finish_reason != NULL) {
-        /* Only its end is left to store. */
+    } else if (workload->owner->finish_reason != NULL || workload->owner->object == NULL) {
+        /* Only its end is left to store, or to confirm. */
     } else if (is_cancelled(view)) {
         advance_cancelled(view);
     } else if (is_giving_back(view)) {

@@ -84,14 +84,12 @@ static struct entrant_facts facts_of(struct view *view, bool running)
     const struct workload *workload = view->workload;
     const struct workload_owner *owner = workload->owner;
     const struct conditions *conditions = &view->status.conditions;
-    struct entrant_facts facts = workload->entrant->facts;
-    if (owner->object != NULL || facts.sequence == 0) {
-        facts.created_at = (owner->object != NULL ? owner->object : view->meta)->created_at;
-        facts.stamp = owner->traits == NULL ? 0 : owner->traits->arrival;
-        facts.sequence = workload->stored != NULL && workload->stored->sequence != 0
-                             ? workload->stored->sequence
-                             : view->meta->first_version;
-    }
+    struct entrant_facts facts = {
+        .created_at = (owner->object != NULL ? owner->object : view->meta)->created_at,
+        .stamp = owner->traits == NULL ? 0 : owner->traits->arrival,
+        .sequence = workload->stored != NULL && workload->stored->sequence != 0
+                        ? workload->stored->sequence
+                        : view->meta->first_version};
     facts.priority = view->spec.priority;
     facts.accepted = conditions_find(conditions, CONDITION_SLOTS) != NULL &&
                      !slots_have_reason(view, SLOTS_INVALID);
@@ -101,8 +99,8 @@ static struct entrant_facts facts_of(struct view *view, bool running)
                                                                              : CONDITION_EVICTED);
     facts.ended = owner->finish_reason != NULL || status_true(view, CONDITION_CANCELLED) != NULL;
     facts.over = facts.ended && owner->stopped;
-    facts.stopping = facts.ended || owner->ending || view->spec.inactive || view->meta->deleting ||
-                     slots_have_reason(view, SLOTS_PREEMPTED);
+    facts.stopping = facts.ended || owner->object == NULL || owner->ending || view->spec.inactive ||
+                     view->meta->deleting || slots_have_reason(view, SLOTS_PREEMPTED);
     facts.adopted = owner->adopted;
     facts.single_use = owner->single_use;
     facts.phase = phase_of(view, &facts);

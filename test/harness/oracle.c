@@ -45,7 +45,8 @@ bool oracle_job_ended(const struct json *job)
 
 bool oracle_job_runs(const struct json *job)
 {
-    return job != NULL && !json_bool(json_at(job, "spec.suspend"), false) && !oracle_job_ended(job);
+    return job != NULL && !json_bool(json_at(job, "spec.suspend"), false) &&
+           !oracle_job_ended(job) && !tree_is_true(job, "FailureTarget");
 }
 
 static bool has_live_pods(const struct store *store, const struct json *workload)

@@ -33,6 +33,6 @@ const struct json *oracle_owner(const struct store *store, const struct json *ob
 /* NULL if the Job has none; one that holds quota if it has several. */
 const struct json *oracle_workload_of(const struct store *store, const struct json *job);
 bool oracle_job_ended(const struct json *job);
-/* Neither gone, suspended nor ended. */
+/* Neither gone, suspended, cancelled nor ended. */
 bool oracle_job_runs(const struct json *job);
 #endif

@@ -23,9 +23,7 @@ void world_note(struct world *world, const char *format, ...)
     buffer_add(&world->trace, "\n");
 }
 
-static void act(struct world *world, const char *verb, const char *format, ...) PRINTF_LIKE(3, 4);
-
-static void act(struct world *world, const char *verb, const char *format, ...)
+void world_act(struct world *world, const char *verb, const char *format, ...)
 {
     struct buffer text = {0};
     va_list arguments;
@@ -138,8 +136,8 @@ static void write_queue(struct world *world, unsigned number)
         buffer_add(&fields, ", cohort: null");
     add_quotas(world, &fields, has_parent);
     add_policies(world, &fields);
-    act(world, get(world, TYPE_CLUSTER_QUEUE, "q", number) == NULL ? "create" : "patch",
-        "{clusterQueue: q%u%s}", number, fields.data);
+    world_act(world, get(world, TYPE_CLUSTER_QUEUE, "q", number) == NULL ? "create" : "patch",
+              "{clusterQueue: q%u%s}", number, fields.data);
     buffer_release(&fields);
 }
 
@@ -158,8 +156,8 @@ static void write_cohort(struct world *world, unsigned number)
         buffer_add(&fields, ", spec: {resourceGroups: null}");
     if (world->preemption)
         ADD_CHOICE(world, &fields, "weight", "1", "1", "3", "0");
-    act(world, get(world, TYPE_COHORT, "c", number) == NULL ? "create" : "patch", "{cohort: c%u%s}",
-        number, fields.data);
+    world_act(world, get(world, TYPE_COHORT, "c", number) == NULL ? "create" : "patch",
+              "{cohort: c%u%s}", number, fields.data);
     buffer_release(&fields);
 }
 
@@ -167,10 +165,10 @@ static void toggle_flavor(struct world *world, size_t flavor)
 {
     const char *name = model_flavor_name(flavor);
     if (store_get(&world->server->store, TYPE_FLAVOR, NULL, name) != NULL)
-        act(world, "delete", "{flavor: %s}", name);
+        world_act(world, "delete", "{flavor: %s}", name);
     else
-        act(world, "create", "{flavor: %s, nodeLabels: {%s: %s}}", name,
-            text_equal(name, "roomy") ? "size" : "pool", name);
+        world_act(world, "create", "{flavor: %s, nodeLabels: {%s: %s}}", name,
+                  text_equal(name, "roomy") ? "size" : "pool", name);
 }
 
 void world_populate(struct world *world)
@@ -189,19 +187,19 @@ void world_populate(struct world *world)
             write_cohort(world, cohort);
     for (unsigned queue = 0; queue < QUEUES; queue++) {
         write_queue(world, queue);
-        act(world, "create", "{localQueue: q%u, queue: q%u}", queue, queue);
+        world_act(world, "create", "{localQueue: q%u, queue: q%u}", queue, queue);
     }
 }
 
 static void edit_local_queue(struct world *world, unsigned number)
 {
     if (get(world, TYPE_LOCAL_QUEUE, "q", number) == NULL)
-        act(world, "create", "{localQueue: q%u, queue: q%u}", number, number);
+        world_act(world, "create", "{localQueue: q%u, queue: q%u}", number, number);
     else if (chance(world, 20))
-        act(world, "delete", "{localQueue: q%u}", number);
+        world_act(world, "delete", "{localQueue: q%u}", number);
     else
-        act(world, "patch", "{localQueue: q%u, stop: %s}", number,
-            DICE_PICK(&world->dice, stop_policies));
+        world_act(world, "patch", "{localQueue: q%u, stop: %s}", number,
+                  DICE_PICK(&world->dice, stop_policies));
 }
 
 void world_edit_queues(struct world *world)
@@ -212,16 +210,16 @@ void world_edit_queues(struct world *world)
     if (choice < 4 || get(world, TYPE_CLUSTER_QUEUE, "q", queue) == NULL)
         write_queue(world, queue);
     else if (choice < 6)
-        act(world, "patch", "{clusterQueue: q%u, stop: %s}", queue,
-            DICE_PICK(&world->dice, stop_policies));
+        world_act(world, "patch", "{clusterQueue: q%u, stop: %s}", queue,
+                  DICE_PICK(&world->dice, stop_policies));
     else if (choice == 6)
-        act(world, "delete", "{clusterQueue: q%u}", queue);
+        world_act(world, "delete", "{clusterQueue: q%u}", queue);
     else if (choice == 7)
         edit_local_queue(world, queue);
     else if (choice == 8)
         toggle_flavor(world, roll(world, MODEL_FLAVORS));
     else if (choice == 9 && get(world, TYPE_COHORT, "c", cohort) != NULL)
-        act(world, "delete", "{cohort: c%u}", cohort);
+        world_act(world, "delete", "{cohort: c%u}", cohort);
     else
         write_cohort(world, cohort);
 }
@@ -236,7 +234,7 @@ void world_submit_job(struct world *world)
         namesake = get(world, TYPE_JOB, "j", number);
     }
     if (namesake != NULL)
-        act(world, "delete", "{job: j%u}", number);
+        world_act(world, "delete", "{job: j%u}", number);
     struct buffer fields = {0};
     buffer_format(&fields, ", queue: q%u", roll(world, QUEUES));
     add_choice(world, &fields, "priority", priorities, ARRAY_LENGTH(priorities));
@@ -253,7 +251,7 @@ void world_submit_job(struct world *world)
         const char *pool = model_flavor_name(roll(world, 2));
         buffer_format(&fields, ", labels: {pool: %s}, pod: {nodeSelector: {pool: %s}}", pool, pool);
     }
-    act(world, "create", "{job: j%u%s}", number, fields.data);
+    world_act(world, "create", "{job: j%u%s}", number, fields.data);
     buffer_release(&fields);
 }
 
@@ -276,16 +274,16 @@ void world_end_job(struct world *world)
         return;
     const char *name = tree_text(job, "metadata.name");
     if (chance(world, 30)) {
-        act(world, "delete", "{job: %s}", name);
+        world_act(world, "delete", "{job: %s}", name);
         return;
     }
     /* The Job controller ends a Job only once its pods have ended. */
     struct vector pods = store_list(&world->server->store, TYPE_POD);
     VECTOR_FOR_EACH (const struct json, pod, &pods)
         if (oracle_owner(&world->server->store, pod) == job)
-            act(world, "patch", "{pod: %s, phase: Failed}", tree_text(pod, "metadata.name"));
+            world_act(world, "patch", "{pod: %s, phase: Failed}", tree_text(pod, "metadata.name"));
     vector_release(&pods);
-    act(world, chance(world, 70) ? "finish" : "fail", "{job: %s}", name);
+    world_act(world, chance(world, 70) ? "finish" : "fail", "{job: %s}", name);
 }
 
 void world_meddle_with_job(struct world *world)
@@ -297,16 +295,26 @@ void world_meddle_with_job(struct world *world)
     const struct json *workload = oracle_workload_of(&world->server->store, job);
     unsigned choice = roll(world, 5);
     if (choice == 0)
-        act(world, "patch", "{job: %s, priority: %s}", name, DICE_PICK(&world->dice, priorities));
+        world_act(world, "patch", "{job: %s, priority: %s}", name,
+                  DICE_PICK(&world->dice, priorities));
     else if (choice == 1 && !oracle_job_runs(job))
-        act(world, "patch", "{job: %s, queue: q%u}", name, roll(world, QUEUES));
+        world_act(world, "patch", "{job: %s, queue: q%u}", name, roll(world, QUEUES));
     else if (choice == 2 && workload != NULL)
-        act(world, "patch", "{workloadOf: %s, active: %s}", name,
-            json_bool(json_at(workload, "spec.active"), true) ? "false" : "true");
+        world_act(world, "patch", "{workloadOf: %s, active: %s}", name,
+                  json_bool(json_at(workload, "spec.active"), true) ? "false" : "true");
     else if (choice == 3 && workload != NULL)
-        act(world, "delete", "{workloadOf: %s}", name);
+        world_act(world, "delete", "{workloadOf: %s}", name);
     else
-        act(world, "patch", "{job: %s, spec: {parallelism: %u}}", name, 1 + roll(world, MAX_PODS));
+        world_act(world, "patch", "{job: %s, spec: {parallelism: %u}}", name,
+                  1 + roll(world, MAX_PODS));
+}
+
+static bool has_pods(const struct store *store, const struct json *job)
+{
+    MAP_FOR_EACH (const struct version, pod, &store->current[TYPE_POD])
+        if (oracle_owner(store, pod->object) == job)
+            return true;
+    return false;
 }
 
 /* One pod stands for all of a Job's. */
@@ -314,14 +322,20 @@ static bool control_job(struct world *world, const struct json *job, bool now)
 {
     const char *name = tree_text(job, "metadata.name");
     bool active = json_int(json_at(job, "status.active"), 0) > 0;
+    if (!active && tree_is_true(job, "FailureTarget") && !oracle_job_ended(job) &&
+        !has_pods(&world->server->store, job)) {
+        if (now)
+            world_act(world, "fail", "{job: %s}", name);
+        return true;
+    }
     if (active == oracle_job_runs(job))
         return false;
     if (now && active) {
-        act(world, "patch", "{job: %s, status: {active: 0}}", name);
+        world_act(world, "patch", "{job: %s, status: {active: 0}}", name);
     } else if (now) {
-        act(world, "create", "{pod: %s-%u, of: %s}", name, world->pods_made++, name);
-        act(world, "patch", "{job: %s, status: {active: 1%s}}", name,
-            json_at(job, "status.startTime") == NULL ? ", startTime: $now" : "");
+        world_act(world, "create", "{pod: %s-%u, of: %s}", name, world->pods_made++, name);
+        world_act(world, "patch", "{job: %s, status: {active: 1%s}}", name,
+                  json_at(job, "status.startTime") == NULL ? ", startTime: $now" : "");
     }
     return true;
 }
@@ -333,9 +347,9 @@ static bool control_pod(struct world *world, const struct json *pod, bool now)
     if (!failed && oracle_job_runs(oracle_owner(&world->server->store, pod)))
         return false;
     if (now && !failed && chance(world, 50))
-        act(world, "patch", "{pod: %s, phase: Failed}", name);
+        world_act(world, "patch", "{pod: %s, phase: Failed}", name);
     else if (now)
-        act(world, "delete", "{pod: %s}", name);
+        world_act(world, "delete", "{pod: %s}", name);
     return true;
 }
 
@@ -343,7 +357,7 @@ static bool control_pod(struct world *world, const struct json *pod, bool now)
 static bool collect_workload(struct world *world, const struct json *workload, bool now)
 {
     if (now && oracle_owner(&world->server->store, workload) == NULL && chance(world, 30))
-        act(world, "delete", "{workload: %s}", tree_text(workload, "metadata.name"));
+        world_act(world, "delete", "{workload: %s}", tree_text(workload, "metadata.name"));
     return false;
 }
 

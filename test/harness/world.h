@@ -25,6 +25,8 @@ void world_edit_queues(struct world *world);
  * given chance in percent. Returns whether any was due.
  */
 bool world_run_controllers(struct world *world, unsigned percent);
+/* Performs one step of a scenario, which must succeed, and adds it to the trace. */
+void world_act(struct world *world, const char *verb, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Adds a line to the trace. */
 void world_note(struct world *world, const char *format, ...) PRINTF_LIKE(2, 3);
 #endif
