@@ -162,7 +162,7 @@ for group; do
       ;;
     test)
       packages openssl=openssl curl=curl yaml.py=python3-yaml
-      programs etcd kube-apiserver kubectl
+      programs etcd kube-apiserver kube-scheduler kubectl
       ;;
     runners) programs grpcurl weed ;;
     lint) packages clang-format=clang-format clang-tidy=clang-tidy shellcheck=shellcheck ;;

@@ -40,7 +40,7 @@ class Releases(unittest.TestCase):
             (self.path / name).symlink_to(shutil.which(name))
         (self.path / "python3").symlink_to(sys.executable)
 
-        files = self.files = {"kubectl": b"released kubectl", "kube-apiserver": b"released kube-apiserver"}
+        files = self.files = {name: f"released {name}".encode() for name in ("kubectl", "kube-apiserver", "kube-scheduler")}
         files.update({f"{name}.sha256": hashlib.sha256(data).hexdigest().encode() for name, data in files.items()})
         archive = files[f"{ETCD}.tar.gz"] = etcd_archive()
         files["SHA256SUMS"] = f"{'0' * 64}  other.zip\n{hashlib.sha256(archive).hexdigest()}  {ETCD}.tar.gz\n".encode()
@@ -70,7 +70,7 @@ class Releases(unittest.TestCase):
         result, installed = self.deps()
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertEqual(installed, {"etcd": "released etcd", "kube-apiserver": "released kube-apiserver",
-                                     "kubectl": "local kubectl"})
+                                     "kube-scheduler": "released kube-scheduler", "kubectl": "local kubectl"})
 
     def test_refuses_a_download_that_differs_from_its_checksum(self):
         self.files["kube-apiserver"] = b"cut short"
