@@ -23,7 +23,7 @@ def wait_for(what, probe, seconds=60):
 class RunnerPod:
     """`wrapper` goes before the main container's command. Its files go when `test` ends."""
 
-    def __init__(self, test, uid, authority, cwd="/", wrapper=(), stdout=None):
+    def __init__(self, test, uid, authority, cwd="/", wrapper=(), stdout=None, listen="127.0.0.1:0"):
         self.top = Path(tempfile.mkdtemp(prefix="sluice-runner-pod."))
         test.addCleanup(shutil.rmtree, self.top)
         self.volume = self.top / "volume"
@@ -34,7 +34,7 @@ class RunnerPod:
         self.fingerprint = (self.top / "report").read_text()
         with open(self.top / "stdout", "wb") as log, open(self.top / "stderr", "wb") as errors:
             self.process = subprocess.Popen(
-                [*wrapper, self.volume / "sluice-executor", "serve", self.volume, "--listen", "127.0.0.1:0"],
+                [*wrapper, self.volume / "sluice-executor", "serve", self.volume, "--listen", listen],
                 cwd=cwd, stdout=stdout or log, stderr=errors,
                 env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "SLUICE_POD_UID": uid, "SLUICE_AUTHORITY": authority})
         self.killed = False
