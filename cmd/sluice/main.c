@@ -9,6 +9,7 @@
 #include "sluice/kube/timer.h"
 #include "sluice/manager.h"
 #include "sluice/metrics.h"
+#include "sluice/relay.h"
 #include "sluice/server/endpoints.h"
 #include "sluice/webhook.h"
 
@@ -32,6 +33,7 @@ struct program {
     struct endpoints *endpoints;
     struct webhook *webhook;
     struct pump *pump;
+    struct relay *relay;
     struct election *election;
     bool stopping, failed;
 };
@@ -165,6 +167,13 @@ static bool start(struct program *program, struct error *error)
         return false;
     program->pump = pump_new(program->kube, program->manager,
                              limiter_make(config->client.qps, config->client.burst));
+    const struct relay_options relay = {.config = config,
+                                        .kube = program->kube,
+                                        .manager = program->manager,
+                                        .pump = program->pump};
+    program->relay = relay_new(&relay, error);
+    if (program->relay == NULL)
+        return false;
     seek_leadership(program);
     return true;
 }
@@ -226,6 +235,7 @@ static void run(struct program *program)
 static void release(struct program *program)
 {
     election_free(program->election);
+    relay_free(program->relay);
     pump_free(program->pump);
     webhook_free(program->webhook);
     endpoints_free(program->endpoints);
