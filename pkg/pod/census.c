@@ -39,8 +39,8 @@ static int compare_records(const void *left, const void *right)
         return precedence[a->standing] - precedence[b->standing];
     if (first->created_at != second->created_at)
         return COMPARE(first->created_at, second->created_at);
-    if (first->first_version != second->first_version)
-        return COMPARE(first->first_version, second->first_version);
+    if (a->pod->traits.arrival != b->pod->traits.arrival)
+        return COMPARE(a->pod->traits.arrival, b->pod->traits.arrival);
     return strcmp(first->name, second->name);
 }
 
