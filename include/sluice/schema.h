@@ -36,6 +36,6 @@ struct schema_faults {
  * Prunes, defaults and validates in place, reporting every fault. old is the stored object for an
  * update, or NULL. Returns whether there was none.
  */
-bool schema_apply(const struct schema *schema, struct json *object, const struct json *old,
-                  const struct schema_faults *faults);
+bool schema_enforce(const struct schema *schema, struct json *object, const struct json *old,
+                    const struct schema_faults *faults);
 #endif

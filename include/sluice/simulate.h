@@ -45,6 +45,12 @@ void playback_render_page(struct playback *playback, struct buffer *out);
 
 /* The Job that a row stands for. */
 struct json *trace_row_job(struct arena *arena, const struct trace_row *row, const char *name);
+/*
+ * The Workload that the core would make of that Job. NULL if the Job itself is needed: a policy may
+ * apply to it, or its priority class is missing.
+ */
+struct json *trace_row_workload(const struct virtual_cluster *cluster, struct arena *arena,
+                                const struct trace_row *row, const char *name);
 /* Creates the WorkloadPriorityClass that a row's priority stands for, if that is a number. */
 void trace_row_prepare(struct virtual_cluster *cluster, const struct trace_row *row);
 #endif

@@ -178,8 +178,8 @@ static void apply_value(struct walk *walk, const struct json *schema, struct jso
         check_rules(walk, schema, value, old);
 }
 
-bool schema_apply(const struct schema *schema, struct json *object, const struct json *old,
-                  const struct schema_faults *faults)
+bool schema_enforce(const struct schema *schema, struct json *object, const struct json *old,
+                    const struct schema_faults *faults)
 {
     struct walk walk = {.schema = schema, .faults = faults, .line = object->line};
     apply_value(&walk, schema->root, object, old);

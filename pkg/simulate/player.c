@@ -191,27 +191,32 @@ void player_written(void *context, struct stored *stored)
     }
 }
 
-static bool has_policies(const struct virtual_cluster *cluster)
+/* A Workload alone takes the same course as with its Job, in a third of the writes. */
+static struct json *object_for(struct playback *playback, struct player *player)
 {
-    return cluster->objects[KIND_PLACEMENT_POLICY].count > 0;
+    struct arena *scratch = &playback->scratch;
+    const struct trace_row *row = player->entrant.row;
+    struct json *object = json_copy(scratch, player->entrant.object);
+    if (row != NULL) {
+        const char *name = arena_format(scratch, "row.%zu", player->number);
+        object = trace_row_workload(playback->cluster, scratch, row, name);
+        if (object != NULL) {
+            player->entrant.kind = KIND_WORKLOAD;
+            return object;
+        }
+        trace_row_prepare(playback->cluster, row);
+        object = trace_row_job(scratch, row, name);
+    }
+    virtual_cluster_review(playback->cluster, object, NULL, NULL, NULL);
+    return object;
 }
 
 void player_arrive(struct playback *playback, struct player *player)
 {
-    struct virtual_cluster *cluster = playback->cluster;
-    const struct entrant *entrant = &player->entrant;
-    struct json *object = json_copy(&playback->scratch, entrant->object);
-    if (entrant->row != NULL) {
-        trace_row_prepare(cluster, entrant->row);
-        object = trace_row_job(&playback->scratch, entrant->row,
-                               arena_format(&playback->scratch, "row.%zu", player->number));
-    }
-    /* A row's Job is already as the webhook would leave it, but for placement. */
-    if (entrant->row == NULL || has_policies(cluster))
-        virtual_cluster_review(cluster, object, NULL, NULL, NULL);
-    player->object = virtual_cluster_put(cluster, entrant->kind, object);
+    const struct json *object = object_for(playback, player);
+    player->object = virtual_cluster_put(playback->cluster, player->entrant.kind, object);
     player->object->data = player;
-    if (entrant->kind == KIND_WORKLOAD)
+    if (player->entrant.kind == KIND_WORKLOAD)
         player->workload = player->object;
     playback->progress.arrived++;
     follow(playback, player);
@@ -220,11 +225,17 @@ void player_arrive(struct playback *playback, struct player *player)
 
 void player_finish(struct playback *playback, struct player *player)
 {
+    bool is_row = player->entrant.row != NULL;
     move(playback, player, PLAYER_FINISHED, player->account);
+    account_charge(playback, player, NULL);
+    if (is_row && player->entrant.kind == KIND_WORKLOAD) {
+        virtual_cluster_remove(playback->cluster, player->workload);
+        player->object = player->workload = NULL;
+        return;
+    }
     virtual_cluster_assert(playback->cluster, player->object,
                            player->entrant.kind == KIND_JOB ? "Complete" : CONDITION_FINISHED,
                            "Succeeded");
-    account_charge(playback, player, NULL);
-    if (player->entrant.row != NULL)
+    if (is_row)
         vector_push(&playback->ended, player);
 }

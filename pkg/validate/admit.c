@@ -116,8 +116,8 @@ void subject_admit(struct subject *subject, struct map *earlier)
     }
     remove_history(subject, object);
     if (subject->schema != NULL)
-        schema_apply(subject->schema, object, subject->old,
-                     &(struct schema_faults){.report = on_fault, .context = subject});
+        schema_enforce(subject->schema, object, subject->old,
+                       &(struct schema_faults){.report = on_fault, .context = subject});
     const char *prefix = subject_text(subject, "metadata.generateName");
     if (text_is_empty(subject_text(subject, "metadata.name")) && prefix != NULL)
         json_put_text(metadata, "name",
