@@ -11,8 +11,6 @@
 #define DERIVED_SUFFIX ".auto.sluice.dev"
 #define UNLABELLED_WEBHOOK "unlabelled-job.sluice.dev"
 #define NAMESPACE_NAME_LABEL "kubernetes.io/metadata.name"
-/* The API server goes through all webhooks for each request, and each holds the caBundle. */
-#define POLICY_WEBHOOKS_MAX 32
 
 struct plan {
     const struct registration *wanted;
@@ -149,7 +147,7 @@ static void add_unlabelled(const struct plan *plan)
     keep(plan, webhook);
 }
 
-/* With no name yet, and no list of namespaces, so that policies alike give equal webhooks. */
+/* With no name and no list of namespaces yet, and with no rules if none is needed. */
 static struct json *webhook_for(const struct plan *plan, const struct reach *reach)
 {
     struct json *webhook = derive(plan, plan->models->job, "");
@@ -177,83 +175,20 @@ static struct json *webhook_for(const struct plan *plan, const struct reach *rea
     return webhook;
 }
 
-/* The policies that share a webhook. */
-struct bundle {
-    struct json *webhook;
-    struct json *namespaces; /* NULL for policies of the cluster */
-};
-
-static void join_bundle(const struct plan *plan, struct vector *bundles, const struct reach *reach)
-{
-    struct json *webhook = webhook_for(plan, reach);
-    struct bundle *bundle = NULL;
-    if (json_get(webhook, "rules") == NULL)
-        return;
-    VECTOR_FOR_EACH (struct bundle, other, bundles) {
-        if ((other->namespaces == NULL) == (reach->namespaces != NULL) &&
-            json_equal(other->webhook, webhook))
-            bundle = other;
-    }
-    if (bundle == NULL) {
-        bundle = ARENA_NEW(plan->arena, struct bundle, 1);
-        *bundle = (struct bundle){
-            webhook, reach->namespaces == NULL ? json_new(plan->arena, JSON_ARRAY) : NULL};
-        vector_push(bundles, bundle);
-    }
-    /* The policies come in the order of their namespaces. */
-    if (bundle->namespaces != NULL &&
-        !text_equal(json_text(bundle->namespaces->last), reach->policy->namespace))
-        json_put_text(bundle->namespaces, NULL, reach->policy->namespace);
-}
-
-/* Past the limit, selectors are left to the manager, and all policies of one kind share a webhook.
- */
-static void widen(const struct vector *reaches)
-{
-    static const struct selector everything = {.present = true};
-    struct reach *first = NULL;
-    VECTOR_FOR_EACH (struct reach, reach, reaches) {
-        if (first == NULL || first->policy->kind != reach->policy->kind)
-            first = reach;
-        for (size_t id = 0; id < KIND_COUNT; id++)
-            first->kinds[id] |= reach->kinds[id];
-    }
-    VECTOR_FOR_EACH (struct reach, reach, reaches) {
-        if (first->policy->kind != reach->policy->kind || reach_index == 0)
-            first = reach;
-        memmove(reach->kinds, first->kinds, sizeof(reach->kinds));
-        reach->selector = &everything;
-        reach->namespaces = reach->namespaces == NULL ? NULL : &everything;
-    }
-}
-
-static bool bundle_policies(const struct plan *plan, struct vector *bundles)
-{
-    bundles->count = 0;
-    VECTOR_FOR_EACH (const struct reach, reach, &plan->reaches) {
-        if (reach->selector->present && (reach->namespaces == NULL || reach->namespaces->present))
-            join_bundle(plan, bundles, reach);
-        if (bundles->count > POLICY_WEBHOOKS_MAX)
-            return false;
-    }
-    return true;
-}
-
 static void add_selected(const struct plan *plan)
 {
-    struct vector bundles = {0};
-    if (!bundle_policies(plan, &bundles)) {
-        widen(&plan->reaches);
-        bundle_policies(plan, &bundles);
-    }
-    VECTOR_FOR_EACH (struct bundle, bundle, &bundles) {
-        json_put_text(bundle->webhook, "name",
-                      arena_format(plan->arena, "selected-%zu" DERIVED_SUFFIX, bundle_index + 1));
-        struct json *names =
-            bundle->namespaces == NULL ? NULL : require_namespaces(bundle->webhook);
+    struct vector bundles = reach_bundle(&plan->reaches, plan->arena);
+    size_t number = 0;
+    VECTOR_FOR_EACH (struct reach_bundle, bundle, &bundles) {
+        struct json *webhook = webhook_for(plan, &bundle->reach);
+        if (json_get(webhook, "rules") == NULL)
+            continue;
+        json_put_text(webhook, "name",
+                      arena_format(plan->arena, "selected-%zu" DERIVED_SUFFIX, ++number));
+        struct json *names = bundle->reach.namespaces == NULL ? require_namespaces(webhook) : NULL;
         JSON_FOR_EACH (name, bundle->namespaces)
             json_put(names, NULL, name);
-        keep(plan, bundle->webhook);
+        keep(plan, webhook);
     }
     vector_release(&bundles);
 }

@@ -68,6 +68,85 @@ struct vector reach_list(const struct lookup *lookup, struct arena *arena)
     return listing.reaches;
 }
 
+static bool same_requirement(const struct requirement *a, const struct requirement *b)
+{
+    bool same =
+        a->test == b->test && a->value_count == b->value_count && text_equal(a->key, b->key);
+    for (size_t i = 0; same && i < a->value_count; i++)
+        same = text_equal(a->values[i], b->values[i]);
+    return same;
+}
+
+static bool same_selector(const struct selector *a, const struct selector *b)
+{
+    if (a == NULL || b == NULL)
+        return a == b;
+    bool same =
+        labels_equal(&a->labels, &b->labels) && a->expressions.count == b->expressions.count;
+    for (size_t i = 0; same && i < a->expressions.count; i++)
+        same = same_requirement(&a->expressions.items[i], &b->expressions.items[i]);
+    return same;
+}
+
+static struct reach_bundle *find_bundle(const struct vector *bundles, const struct reach *reach,
+                                        bool coarse)
+{
+    VECTOR_FOR_EACH (struct reach_bundle, bundle, bundles) {
+        const struct reach *other = &bundle->reach;
+        if (other->policy->kind == reach->policy->kind &&
+            other->needs_queue == reach->needs_queue &&
+            (coarse || (memcmp(other->kinds, reach->kinds, sizeof(reach->kinds)) == 0 &&
+                        same_selector(other->selector, reach->selector) &&
+                        same_selector(other->namespaces, reach->namespaces))))
+            return bundle;
+    }
+    return NULL;
+}
+
+static void join_bundle(struct vector *bundles, struct arena *arena, const struct reach *reach,
+                        bool coarse)
+{
+    static const struct selector everything = {.present = true};
+    struct reach_bundle *bundle = find_bundle(bundles, reach, coarse);
+    if (bundle == NULL) {
+        bundle = ARENA_NEW(arena, struct reach_bundle, 1);
+        *bundle = (struct reach_bundle){*reach, json_new(arena, JSON_ARRAY)};
+        vector_push(bundles, bundle);
+    }
+    if (coarse) {
+        bundle->reach.selector = &everything;
+        bundle->reach.namespaces = reach->namespaces == NULL ? NULL : &everything;
+        for (size_t id = 0; id < KIND_COUNT; id++)
+            bundle->reach.kinds[id] |= reach->kinds[id];
+    }
+    /* The policies of one namespace come together. */
+    const char *namespace = reach->policy->namespace;
+    if (namespace != NULL && !text_equal(json_text(bundle->namespaces->last), namespace))
+        json_put_text(bundle->namespaces, NULL, namespace);
+}
+
+static bool fill_bundles(struct vector *bundles, struct arena *arena, const struct vector *reaches,
+                         bool coarse)
+{
+    bundles->count = 0;
+    VECTOR_FOR_EACH (const struct reach, reach, reaches) {
+        /* A selector that did not decode selects nothing. */
+        if (reach->selector->present && (reach->namespaces == NULL || reach->namespaces->present))
+            join_bundle(bundles, arena, reach, coarse);
+        if (bundles->count > REACH_BUNDLES_MAX)
+            return false;
+    }
+    return true;
+}
+
+struct vector reach_bundle(const struct vector *reaches, struct arena *arena)
+{
+    struct vector bundles = {0};
+    if (!fill_bundles(&bundles, arena, reaches, false))
+        fill_bundles(&bundles, arena, reaches, true);
+    return bundles;
+}
+
 static void add_key(struct vector *keys, struct map *seen, const char *key)
 {
     if (map_get(seen, key) == NULL)

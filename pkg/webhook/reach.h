@@ -14,6 +14,19 @@ struct reach {
 
 /* Of every policy, in a fixed order. The caller releases the vector. */
 struct vector reach_list(const struct lookup *lookup, struct arena *arena);
+
+/* Policies that differ only in their namespace. */
+struct reach_bundle {
+    struct reach reach;
+    struct json *namespaces; /* their names; empty for policies of the cluster */
+};
+
+/* The API server goes through all webhooks for each request, and each holds the caBundle. */
+#define REACH_BUNDLES_MAX 32
+
+/* Past the limit, selectors are dropped, so that few bundles are left. The caller releases the
+ * vector. */
+struct vector reach_bundle(const struct vector *reaches, struct arena *arena);
 /* The keys in their selectors, each once. The caller releases the vector. */
 struct vector reach_label_keys(const struct vector *reaches);
 /* labels may be NULL. */

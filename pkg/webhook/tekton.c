@@ -53,8 +53,11 @@ void verdict_mutate_run(struct verdict *verdict)
     if (old == NULL)
         verdict_stamp(verdict);
     /* From its user's pause it goes into line. One that Sluice holds, validation keeps pending. */
+    bool unstarted =
+        old != NULL &&
+        (old->suspended || (old->ending && json_at(verdict->old.json, "status.startTime") == NULL));
     bool arrives =
-        old == NULL || (old->suspended && !old->traits.held && old->outcome == JOB_UNFINISHED);
+        old == NULL || (unstarted && !old->traits.held && old->outcome == JOB_UNFINISHED);
     if (!arrives || !is_free_to_run(new))
         return;
     if (verdict_scope(verdict, &verdict->new) == CONCURRENCY_GATED)

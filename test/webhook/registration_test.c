@@ -68,6 +68,14 @@ static const struct patch_case {
                                        ", {key: c, operator: Exists}]}}",
      .policies = "{kind: PlacementPolicy, spec: {namespaceSelector: {matchLabels: {a: b}}, "
                  "selector: {matchExpressions: [{key: c, operator: Exists}]}}}"},
+    {"policies alike share a webhook", SHIPPED, AUTO("selected-1"),
+     "{namespaceSelector: {matchExpressions: [" MANAGED ", {" NAME
+     ", operator: In, values: [a, b]}]}}",
+     .policies = "{kind: ConcurrencyPolicy, metadata: {namespace: b, name: x}, spec: {limit: 2}}, "
+                 "{kind: ConcurrencyPolicy, metadata: {namespace: a, name: x}}, "
+                 "{kind: ConcurrencyPolicy, metadata: {namespace: a, name: z}}, "
+                 "{kind: ConcurrencyPolicy, metadata: {namespace: c, name: x}, spec: {selector: "
+                 "{matchLabels: {a: b}}}}"},
     {"placement by queue needs no webhook of its own", SHIPPED, AUTO("selected-1"),
      .policies = "{kind: PlacementPolicy, spec: {queues: [q]}}"},
     {"a bad selector would spoil the configuration", SHIPPED, AUTO("selected-1"),

@@ -1,6 +1,6 @@
 # The leader adds what depends on the cluster: caBundle, the namespaceSelector of job.sluice.dev, the
-# match condition not-the-manager, and the webhook unlabelled-job.sluice.dev. Leave those out here,
-# so that applying this file again keeps them. See docs/webhooks.md.
+# match condition not-the-manager, and further webhooks for the enabled kinds and for what policies
+# select. Leave those out here, so that applying this file again keeps them. See docs/webhooks.md.
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
