@@ -1,6 +1,7 @@
 /* Finds the rules for the object under review, and decodes it for them. */
 #include "dispatch.h"
 
+#include "pod.h"
 #include "sluice/api/decode.h"
 #include "target.h"
 
@@ -12,16 +13,6 @@ struct rules {
     bool mutates_updates;
 };
 
-static void mutate_pod(struct verdict *verdict)
-{
-    verdict_place_free_pod(verdict);
-}
-
-static void validate_pod(struct verdict *verdict)
-{
-    verdict_warn_unmetered(verdict);
-}
-
 static struct rules rules_of(const struct target *target)
 {
     switch (target->family) {
@@ -32,9 +23,9 @@ static struct rules rules_of(const struct target *target)
     case FAMILY_RUNNER_JOB:
         return (struct rules){target->id, verdict_stamp, verdict_check_marks, false};
     case FAMILY_POD:
-        return (struct rules){target->id, mutate_pod, validate_pod, false};
+        return (struct rules){target->id, verdict_mutate_pod, verdict_validate_pod, false};
     default:
-        return (struct rules){KIND_COUNT, NULL, verdict_warn_unmetered, true};
+        return (struct rules){KIND_COUNT, verdict_mutate_serving, verdict_validate_serving, true};
     }
 }
 
