@@ -219,7 +219,8 @@ void holding_classify(struct view *view)
     struct workload *workload = view->workload;
     struct holding *holding = workload->holding;
     const struct condition *admitted = status_true(view, CONDITION_ADMITTED);
-    bool foreign = workload->stored != NULL && workload->stored->foreign_owner != NULL;
+    bool foreign = workload->stored != NULL && workload->stored->foreign_owner != NULL &&
+                   !workload->stored->external;
     bool beyond_reach = foreign ||
                         (workload->owner != NULL && workload->owner->finish_reason != NULL) ||
                         status_true(view, CONDITION_CANCELLED) != NULL || view->meta->deleting;

@@ -164,7 +164,7 @@ static void advance_reserving(struct view *view)
     const struct condition *evicted = status_true(view, CONDITION_EVICTED);
     if (evicted != NULL) {
         /* A Workload without a job has no pods to wait for. */
-        if (workload->owner == NULL || workload->owner->stopped)
+        if (workload->owner == NULL ? !workload->stored->external : workload->owner->stopped)
             status_release(view, "Pending", evicted->message);
         return;
     }
@@ -334,7 +334,8 @@ void status_advance(struct view *view)
     const struct workload_owner *owner = view->workload->owner;
     view->status_rank = RANK_STATUS;
     /* Nothing here can stop a job of another kind, so its admission stays as it is. */
-    if (stored == NULL || view->finished || (view->reserving && stored->foreign_owner != NULL))
+    if (stored == NULL || view->finished ||
+        (view->reserving && stored->foreign_owner != NULL && !stored->external))
         return;
     if (owner != NULL && owner->references != NULL && owner->finish_reason == NULL)
         follow_absent_pods(view);

@@ -161,7 +161,7 @@ bool view_holds_itself(struct view *view)
     const struct workload_object *stored = workload->stored;
     if (view->meta->deleting)
         return hold(view, "Inadmissible", "The Workload is being deleted");
-    if (stored != NULL && stored->foreign_owner != NULL)
+    if (stored != NULL && stored->foreign_owner != NULL && !stored->external)
         return hold(view, "Inadmissible",
                     "The Workload belongs to a %s; this job kind is not supported",
                     stored->foreign_owner);
