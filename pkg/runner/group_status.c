@@ -38,7 +38,10 @@ static enum want find_want(const struct seat *seat, const char **message)
         stored == NULL ? NULL
                        : conditions_find(&stored->status.conditions, CONDITION_QUOTA_RESERVED);
     if (seat->pod == NULL && reserved != NULL && !workload_may_run(stored)) {
-        *message = arena_format(scratch, "Workload %s: %s", seat->name, reserved->message);
+        bool is_checked = workload_is_reserving(stored) && seat_workload_eviction(stored) == NULL;
+        *message =
+            arena_format(scratch, "Workload %s: %s", seat->name,
+                         is_checked ? "it waits for its admission checks" : reserved->message);
         return WANT_QUOTA;
     }
     *message = pod_trouble(seat, scratch);

@@ -40,3 +40,39 @@ steps:
 - wait: 20s
 - runners: {running: [a], stopping: prompt}
 - runners: {running: [b]}
+---
+name: A policy names the group from a RunnerJob's fields
+only: memory
+objects:
+- {policy: per-target, spec: {kinds: [RunnerJob], group: '$(spec.env[name=TARGET].value)', limit: 1}}
+steps:
+- create:
+  - {runnerGroup: ci, pods: 3}
+  - {runnerJob: a, spec: {env: [{name: TARGET, value: prod}]}}
+  - {runnerJob: b, spec: {env: [{name: TARGET, value: prod}]}}
+  - {runnerJob: c, spec: {env: [{name: TARGET, value: test}]}}
+- runners: {running: [a, c]}
+- delete: {policy: per-target}
+- runners: {running: [a, b, c]}
+---
+name: A policy that is newer than a running RunnerJob counts it, and lets it run
+only: memory
+steps:
+- create: [{runnerGroup: ci, pods: 2}, {runnerJob: a}]
+- runners: {running: [a]}
+- create: {policy: one, spec: {group: all, limit: 1}}
+- wait: 2s
+- create: {runnerJob: b, then: {status: {reason: WaitingForSlot}}}
+- runners: {running: [a], end: a}
+- runners: {running: [b]}
+---
+name: The webhook stamps a RunnerJob's creator, and refuses one that its group forbids
+webhooks: true
+steps:
+- create: {runnerGroup: ci, pods: 0}
+- create:
+    runnerJob: a
+    group: one
+    policy: Forbid
+    then: {metadata: {annotations: {sluice.dev/user: tester}}, status: {reason: WaitingForRunner}}
+- create: {runnerJob: b, group: one, policy: Forbid, refused: [403, concurrency policy is Forbid]}

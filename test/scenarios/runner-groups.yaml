@@ -291,3 +291,21 @@ steps:
 - runners: {stopping: slow, end: a}
 - wait: 1m
 - runners: {workloads: [{status: {conditions: {$lacks: {type: Evicted}}}}]}
+---
+name: A deleted Workload stops its pod's job, and is made again
+only: memory
+objects: [{queue: q, cpu: 1}]
+steps:
+- create: [{runnerGroup: ci, queue: q}, {runnerJob: a}]
+- runners: {running: [a]}
+- delete: {workloadOf: ci}
+- expect: {runnerJob: a, status: {phase: Failed, reason: Preempted}}
+- runners: {made: 2, pods: 1, workloads: [{metadata: {deletionTimestamp: null}}]}
+---
+name: A runner pod waits for its admission checks, and gets their updates
+only: memory
+objects: [{check: budget}, {queue: q, cpu: 1, checks: [{name: budget}]}]
+steps:
+- create: {runnerGroup: ci, queue: q, then: {conditions: {Ready: [False, WaitingForQuota, admission checks]}}}
+- answer: {workloadOf: ci, check: budget, state: Ready, podSetUpdates: [{name: main, labels: {paid: 'yes'}}]}
+- runners: {pod: {metadata: {labels: {paid: 'yes'}}}}
