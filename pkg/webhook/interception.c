@@ -7,6 +7,7 @@
 #include "condition.h"
 #include "reach.h"
 #include "target.h"
+#include "tekton.h"
 
 #define DERIVED_SUFFIX ".auto.sluice.dev"
 #define UNLABELLED_WEBHOOK "unlabelled-job.sluice.dev"
@@ -39,16 +40,28 @@ static struct json *require(struct json *webhook, const char *selector, const ch
     return requirement;
 }
 
-static void require_all(struct json *webhook, const char *field, const struct selector *selector)
+static bool comes_later(const char *key)
+{
+    return text_equal(key, LABEL_PIPELINE) || text_equal(key, LABEL_TASK);
+}
+
+/* With runs, leaves out the labels that a run does not have yet when it is created. */
+static void require_all(struct json *webhook, const char *field, const struct selector *selector,
+                        bool runs)
 {
     for (size_t i = 0; i < selector->labels.count; i++) {
         const struct label *label = &selector->labels.items[i];
-        json_put_text(json_open_array(require(webhook, field, label->key, "In"), "values"), NULL,
-                      label->value);
+        if (!runs || !comes_later(label->key))
+            json_put_text(json_open_array(require(webhook, field, label->key, "In"), "values"),
+                          NULL, label->value);
     }
-    if (selector->expressions.count > 0)
-        requirements_encode(&selector->expressions,
-                            json_open_array(json_open_object(webhook, field), "matchExpressions"));
+    for (size_t i = 0; i < selector->expressions.count; i++) {
+        struct requirement *requirement = &selector->expressions.items[i];
+        if (!runs || !comes_later(requirement->key))
+            requirements_encode(
+                &(struct requirements){requirement, 1},
+                json_open_array(json_open_object(webhook, field), "matchExpressions"));
+    }
 }
 
 /* Returns the list, for the caller to fill. */
@@ -169,9 +182,10 @@ static struct json *webhook_for(const struct plan *plan, const struct reach *rea
     if (reach->needs_queue || labelled_are_seen)
         require(webhook, "objectSelector", LABEL_QUEUE_NAME,
                 reach->needs_queue ? "Exists" : "DoesNotExist");
-    require_all(webhook, "objectSelector", reach->selector);
+    require_all(webhook, "objectSelector", reach->selector,
+                reach->kinds[KIND_PIPELINE_RUN] || reach->kinds[KIND_TASK_RUN]);
     if (reach->namespaces != NULL)
-        require_all(webhook, "namespaceSelector", reach->namespaces);
+        require_all(webhook, "namespaceSelector", reach->namespaces, false);
     return webhook;
 }
 

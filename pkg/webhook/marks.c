@@ -67,10 +67,25 @@ static void guard_annotation(struct verdict *verdict, const char *key, bool may_
                        before == NULL ? "added" : (after == NULL ? "removed" : "changed"));
 }
 
+/* Tekton labels a PipelineRun also while it is pending. */
+static bool adds_only_tektons(const struct labels *before, const struct labels *after)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < after->count; i++) {
+        const char *had = labels_get(before, after->items[i].key);
+        if (had == NULL ? !text_has_prefix(after->items[i].key, "tekton.dev/")
+                        : !text_equal(had, after->items[i].value))
+            return false;
+        kept += had != NULL;
+    }
+    return kept == before->count;
+}
+
 static void guard_labels(struct verdict *verdict)
 {
     struct labels before = traits_of(&verdict->old).labels, after = traits_of(&verdict->new).labels;
-    if (labels_equal(&before, &after))
+    if (labels_equal(&before, &after) ||
+        (verdict->new.object->kind == KIND_PIPELINE_RUN &&adds_only_tektons(&before, &after)))
         return;
     const struct labels *namespace_labels = verdict_namespace_labels(verdict);
     struct vector reaches = reach_list(verdict->view->lookup, verdict->arena);

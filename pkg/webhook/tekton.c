@@ -47,11 +47,30 @@ static void hold(struct verdict *verdict)
     verdict_mark(verdict, "annotations", ANNOTATION_HELD, "true");
 }
 
+/* Policies select by this label, and would otherwise miss the run until it had started. */
+static void label_early(struct verdict *verdict)
+{
+    struct job_object *run = (struct job_object *)verdict->new.object;
+    bool task = run->meta.kind == KIND_TASK_RUN;
+    const struct json *reference =
+        json_at(verdict->new.json, task ? "spec.taskRef" : "spec.pipelineRef");
+    struct label label = {task ? LABEL_TASK : LABEL_PIPELINE,
+                          json_text(json_get(reference, "name"))};
+    if (text_is_empty(label.value) || !label_value_is_valid(label.value) ||
+        json_get(reference, "resolver") != NULL ||
+        labels_get(&run->traits.labels, label.key) != NULL)
+        return;
+    (void)labels_merge(&run->meta.arena, &run->traits.labels, &(struct labels){&label, 1});
+    verdict_mark(verdict, "labels", label.key, label.value);
+}
+
 void verdict_mutate_run(struct verdict *verdict)
 {
     const struct job_object *old = run_of(&verdict->old), *new = run_of(&verdict->new);
-    if (old == NULL)
+    if (old == NULL) {
         verdict_stamp(verdict);
+        label_early(verdict);
+    }
     /* From its user's pause it goes into line. One that Sluice holds, validation keeps pending. */
     bool unstarted =
         old != NULL &&

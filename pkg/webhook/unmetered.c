@@ -19,6 +19,20 @@ static void survey(const struct json *json, struct contents *contents)
     }
 }
 
+/* A controller of its own queues it. */
+static bool is_external(const struct verdict *verdict, const char *version)
+{
+    const char *slash = strchr(version, '/');
+    const char *name = slash == NULL ? ""
+                                     : arena_format(verdict->arena, "%s.%s.%.*s", verdict->kind,
+                                                    slash + 1, (int)(slash - version), version);
+    for (size_t i = 0; i < verdict->settings->external_kind_count; i++) {
+        if (text_equal(verdict->settings->external_kinds[i], name))
+            return true;
+    }
+    return false;
+}
+
 /* Tools put one set of labels on all that they make, and controllers hand labels down. */
 static bool is_unmetered(const struct verdict *verdict)
 {
@@ -26,8 +40,9 @@ static bool is_unmetered(const struct verdict *verdict)
     const char *version = json_text(json_get(object, "apiVersion"));
     struct contents contents = {0};
     survey(json_get(object, "spec"), &contents);
-    if (!contents.pods || version == NULL || text_has_prefix(version, KUEUE_GROUP "/") ||
-        text_has_prefix(version, "sluice.dev/") || decode_label(object, LABEL_POD_SET) != NULL)
+    if (!contents.pods || version == NULL || is_external(verdict, version) ||
+        text_has_prefix(version, KUEUE_GROUP "/") || text_has_prefix(version, "sluice.dev/") ||
+        decode_label(object, LABEL_POD_SET) != NULL)
         return false;
     if (text_equal(verdict->kind, "CronJob"))
         return !verdict->settings->batch_jobs ||

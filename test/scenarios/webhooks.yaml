@@ -132,7 +132,9 @@ steps:
   - {taskRun: child, of: {pipelineRun: first}, then: {metadata: {generation: 1}, spec: {status: null}}}
   - {taskRun: second, group: g, then: {is: held, spec: {status: TaskRunPending}}}
   - {pipelineRun: paused, group: g, spec: {status: PipelineRunPending}, then: {metadata: {annotations: {sluice.dev/held: null}}}}
+  - {pipelineRun: revived, group: none, limit: '0', spec: {status: Cancelled}}
 - patch:
+  - {pipelineRun: revived, spec: {status: null}, then: {spec: {status: PipelineRunPending}}}
   - {taskRun: second, spec: {status: null}, refused: [403, 'spec.status: Sluice starts this TaskRun', '"g"']}
   - {taskRun: second, spec: {status: null}, annotations: {sluice.dev/held: null}, refused: [403, spec.status]}
   - pipelineRun: paused
@@ -148,9 +150,22 @@ webhooks: true
 config: {integrations: {frameworks: [tekton.dev/pipelinerun, tekton.dev/taskrun]}}
 objects: [{policy: p, spec: {selector: {matchExpressions: [{key: tekton.dev/pipeline, operator: DoesNotExist}]}, group: p}}]
 steps:
-- create: {pipelineRun: r, group: g, then: started}
+- create: [{pipelineRun: r, group: g, then: started}, {pipelineRun: pending, then: held}]
+- patch: {pipelineRun: pending, labels: {tekton.dev/pipeline: pending}}
 - patch: {pipelineRun: r, labels: {tekton.dev/pipeline: build}, limit: '5', annotations: {sluice.dev/affinity: '{}'}}
 - patch: {pipelineRun: r, group: null, refused: [403, cannot be removed]}
+---
+name: A policy can select runs by the Pipeline or Task that they name
+webhooks: true
+config: {integrations: {frameworks: [tekton.dev/pipelinerun, tekton.dev/taskrun]}}
+objects:
+- {policy: pipelines, spec: {selector: {matchLabels: {tekton.dev/pipeline: deploy}}, group: p, limit: 0}}
+- {policy: tasks, spec: {kinds: [TaskRun], selector: {matchLabels: {tekton.dev/task: push}}, group: t, limit: 0}}
+steps:
+- create:
+  - {pipelineRun: deploy, spec: {pipelineRef: {name: deploy}}, then: held}
+  - {taskRun: push, spec: {taskRef: {name: push}}, then: held}
+  - {pipelineRun: build, spec: {pipelineRef: {name: build}}, then: {metadata: {generation: 1}, spec: {status: null}}}
 ---
 name: A queue label on a kind that is not enabled gets a warning that names it
 webhooks: true
@@ -168,3 +183,62 @@ steps:
 - patch: {pod: later, queue: q, warned: ['Pod default/later is not queued']}
 - manager: kill
 - create: {pod: in-an-outage, queue: q}
+---
+name: A job of a described kind is held and guarded by its own switch, and its children are left alone
+webhooks: true
+config: {integrations: {frameworks: [batch/job, jobset.x-k8s.io/jobset, kubeflow.org/mpijob]}}
+objects:
+- {queue: default, cpu: 1}
+- {namespace: ci}
+- {placement: all, spec: {tolerations: [{key: ci}]}}
+steps:
+- create:
+  - jobSet: set
+    spec: {replicatedJobs: [{name: a, template: {spec: {template: &pod {spec: {containers: [{name: main, image: app, resources: {requests: {cpu: 1}}}]}}}}}]}
+    then: {is: running, metadata: {labels: {kueue.x-k8s.io/queue-name: default}}}
+  - job: child
+    of: {jobSet: set}
+    suspend: false
+    then: {metadata: {generation: 1, labels: {kueue.x-k8s.io/queue-name: null}}, spec: {suspend: false}, pod: {tolerations: null}}
+  - {mpiJob: queued, spec: &mpi {mpiReplicaSpecs: {Launcher: {template: *pod}}}, then: waiting}
+  - {mpiJob: ci/grouped, group: g, limit: '0', spec: *mpi, then: {is: held, spec: {runPolicy: {suspend: true}}}}
+  - {mpiJob: bad, labels: {kueue.x-k8s.io/max-exec-time-seconds: soon}, spec: *mpi, refused: [403, 'max-exec-time-seconds]']}
+- patch:
+  - {mpiJob: queued, spec: {runPolicy: {suspend: false}}, refused: [403, 'spec.runPolicy.suspend: Sluice starts this MPIJob']}
+  - {mpiJob: ci/grouped, spec: {runPolicy: {suspend: false}}, refused: [403, '"g"']}
+  - {jobSet: set, queue: other, refused: [403, cannot be changed while the JobSet runs]}
+  - mpiJob: queued
+    spec: {mpiReplicaSpecs: {Launcher: null}}
+    refused: [403, must stay readable]
+  - {job: child, suspend: true}
+  - {job: child, suspend: false}
+---
+name: Where pods are queued, an outage blocks only those that would wait
+webhooks: true
+config: {integrations: {frameworks: [batch/job, pod, deployment]}}
+objects: [{queue: default, cpu: 1}, {namespace: web}]
+steps:
+- create: [{job: j, then: running}, {pod: gated, then: {spec: {schedulingGates: [{name: kueue.x-k8s.io/admission}]}}}]
+- manager: kill
+- create:
+  - {pod: caught, refused: &down [500, failed calling webhook]}
+  - {pod: web/labelled, queue: q, refused: *down}
+  - {pod: imitation, of: j, refused: *down}
+  - {pod: of-the-job, of: j, as: 'system:serviceaccount:kube-system:job-controller'}
+  - {pod: web/unrelated}
+  - {pod: kube-system/labelled, queue: q}
+- patch:
+  - {pod: gated, spec: {schedulingGates: null}, refused: *down}
+  - {pod: gated, labels: {any: label}, metadata: {finalizers: null}}
+  - {pod: web/unrelated, labels: {any: label}}
+---
+name: A RunnerJob is stamped, and its annotations are checked
+webhooks: true
+steps:
+- create:
+  - runnerJob: r
+    as: alice
+    annotations: {sluice.dev/user: bob}
+    spec: &script {runnerGroup: none, script: 'true'}
+    then: {metadata: {annotations: {sluice.dev/user: alice}}}
+  - {runnerJob: bad, annotations: {sluice.dev/concurrency-limit: many}, spec: *script, refused: [403, 'concurrency-limit]']}

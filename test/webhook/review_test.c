@@ -66,6 +66,9 @@ static const struct review_case mutations[] = {
     {"its parent holds none", .cache = WORKLOAD(JOB_SET, ""),
      .new = "metadata: {" QUEUED ", ownerReferences: [{controller: true, " JOB_SET "}]}",
      .patch = "[" SUSPEND "]"},
+    {"a namespace that a policy needs is newer than the cache",
+     .cache = "{kind: PlacementPolicy, spec: {namespaceSelector: {matchLabels: {a: b}}}}",
+     .new = "metadata: {namespace: new}", .refusals = {"has not seen the namespace new yet"}},
     {"first finalizer", "ClusterQueue", .new = "",
      .patch = "[{\"op\":\"add\",\"path\":\"/metadata/finalizers\",\"value\":[\"" FINALIZER_IN_USE
               "\"]}]"},
@@ -87,6 +90,11 @@ static const struct review_case mutations[] = {
     "metadata: {labels: {" K "queue-name: q, " K "max-exec-time-seconds: soon}}, " SUSPENDED
 #define GATES(list)                                                                                \
     "metadata: {" QUEUED ", annotations: {" K "admission-gated-by: '" list "'}}, " SUSPENDED
+
+#define CRON_JOB(metadata)                                                                         \
+    "apiVersion: batch/v1, kind: CronJob, metadata: {" QUEUED                                      \
+    "}, spec: {jobTemplate: {metadata: {" metadata                                                 \
+    "}, spec: {template: {spec: {containers: []}}}}}"
 
 static const struct review_case validations[] = {
     {"valid", .new = WAITING},
@@ -177,6 +185,18 @@ static const struct review_case validations[] = {
     {"remove a gate", .old = GATES("a.io/x, b.io/y"), .new = GATES("b.io/y")},
     {"add a gate", .old = GATES("a.io/x"), .new = GATES("a.io/x,b.io/y"),
      .refusals = {"b.io/y cannot be added"}},
+
+    {"a pod that is not queued", "Pod", .settings = "integrations: {frameworks: [batch/job]}",
+     .new = "metadata: {" QUEUED "}, spec: {containers: []}",
+     .warnings = {"Pod team/x is not queued"}},
+    {"a CronJob with the label in the wrong place", "Pod",
+     .warnings = {"put the label in spec.jobTemplate"}, .new = CRON_JOB("")},
+    {"a CronJob whose Jobs are queued", "Pod", .new = CRON_JOB(QUEUED)},
+    {"a kind that another controller queues", "Pod",
+     .settings =
+         "integrations: {frameworks: [batch/job], externalFrameworks: [Gadget.v1.example.com]}",
+     .new = "apiVersion: example.com/v1, kind: Gadget, metadata: {" QUEUED
+            "}, spec: {containers: []}"},
 
     {"valid queue", "ClusterQueue", .cache = "{kind: ResourceFlavor, metadata: {name: f}}",
      .new = "spec: {" GROUP("nominalQuota: 1") "}"},
@@ -309,6 +329,8 @@ static void check_response(const struct review_case *c, const struct json *respo
     const char *message = json_text(json_at(response, "status.message"));
     assert_holds(c, message == NULL ? "" : message, c->refusals, ARRAY_LENGTH(c->refusals));
     ck_assert(message == NULL || strchr(message, '\x1b') == NULL);
+    ck_assert((message != NULL && strstr(message, "try again") != NULL) ==
+              (json_at(response, "status.details.retryAfterSeconds") != NULL));
     struct buffer warnings = {0};
     json_write(&warnings, json_get(response, "warnings"));
     ck_assert_msg(assert_holds(c, buffer_text(&warnings), c->warnings, ARRAY_LENGTH(c->warnings)) ==
