@@ -28,3 +28,4 @@ runner-tools: tools
 	@hack/deps.sh runners
 
 process: $(ASAN)/sluice-executor runner-tools
+e2e: $(BUILD)/kubectl-sluice

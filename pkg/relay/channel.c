@@ -1,4 +1,6 @@
 /* Keeps a connection to one pod's executor, and tells the core when it comes and goes. */
+#include <errno.h>
+
 #include "state.h"
 
 #define HOUR (3600 * SECOND)
@@ -47,6 +49,12 @@ static void on_closed(void *context, const char *cause)
     channel->connection = NULL;
     channel->open = false;
     note_trouble(channel, cause);
+    /* Pods end and start all the time, so only one that listens and will not do is worth a line. */
+    if (!was_open && !channel->warned && !text_equal(cause, strerror(ECONNREFUSED))) {
+        channel->warned = true;
+        log_warning(channel->relay->logger, "runner pod %s: %s", channel->pod_uid,
+                    channel->trouble.message);
+    }
     if (was_open) {
         channel->down_since = system_uptime();
         wake_users(channel);

@@ -48,7 +48,7 @@ struct channel {
     struct grpc_connection *connection;
     bool open, attached;
     bool owes_greeting; /* POD_READY has not been told of this connection */
-    bool told_unreachable;
+    bool told_unreachable, warned;
     int64_t down_since, retry_at, last_used; /* of system_uptime */
     struct error trouble;
     struct list users;
