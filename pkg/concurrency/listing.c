@@ -142,7 +142,7 @@ void listing_sync(struct task *task)
     if (early && !group->listing_is_current)
         agenda_wake_at(&core->agenda, task, group->next_listing);
     writer_want(core->writer, &group->slot,
-                early || group->listing_is_current ? RANK_NONE : RANK_QUEUE_STATUS, "groups/");
+                early || group->listing_is_current ? RANK_NONE : RANK_STATUS, "groups/");
 }
 
 void listing_changed(struct concurrency *all, const struct object *old, const struct object *new)

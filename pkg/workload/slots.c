@@ -45,11 +45,15 @@ static enum entrant_phase phase_of(const struct view *view, const struct entrant
         return ENTRANT_HOLDING;
     if (!owner->stopped)
         return ENTRANT_INTRUDING;
+    if (facts->ended || workload->entrant->problem != NULL || workload->entrant->unnamed)
+        return ENTRANT_ASIDE;
+    /* A deleted Workload keeps its job's place for the one that is about to be made in its stead.
+     */
+    if (view->meta->deleting && owner->object != NULL &&
+        view->meta->finalizer_count == object_has_finalizer(view->meta, FINALIZER_IN_USE))
+        return ENTRANT_WAITING;
     struct view trial = *view;
-    return facts->ended || workload->entrant->problem != NULL || workload->entrant->unnamed ||
-                   view_holds_itself(&trial)
-               ? ENTRANT_ASIDE
-               : ENTRANT_WAITING;
+    return view_holds_itself(&trial) ? ENTRANT_ASIDE : ENTRANT_WAITING;
 }
 
 static int64_t condition_time(const struct view *view, const char *type)

@@ -173,6 +173,18 @@ steps:
 - finish: {job: a}
 - expect: {job: c, is: started}
 ---
+name: A Job whose Workload is deleted keeps its place in line
+objects: [{policy: p, spec: {group: wide, limit: 2, selector: {matchLabels: {heavy: "yes"}}}}]
+steps:
+- create:
+  - {job: x, labels: {heavy: "yes"}, then: started}
+  - {job: z, labels: {heavy: "yes"}, then: started}
+  - {job: plan, group: g, labels: {heavy: "yes"}, then: held}
+  - {job: apply, group: g, then: held}
+- delete: {workloadOf: plan}
+- finish: {job: x}
+- expect: [{job: plan, is: started}, {job: apply, is: held}]
+---
 name: A deactivated Job gives its slot back, and returns to its place in line
 steps:
 - create: [{job: a, group: g, then: started}, {job: b, group: g, then: held}, {job: c, group: g, then: held}]
