@@ -7,11 +7,13 @@
 #define SLUICE_EXPLAIN_H
 #include "sluice/api/selector.h"
 
+struct pods;
 struct workloads;
 
 /* From manager_explainer. Valid until the core's next input. */
 struct explainer {
     struct workloads *workloads;
+    const struct pods *pods;
 };
 
 struct question {

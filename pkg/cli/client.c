@@ -17,6 +17,7 @@ struct cli_connection {
     struct kube *kube; /* NULL if the kubeconfig cannot be used */
     struct error fault;
     int64_t patience;
+    struct logger logger; /* silent at first, since a command reports its own calls */
 };
 
 static bool add_header(struct cli *cli, struct vector *headers, const char *flag, const char *name)
@@ -75,6 +76,7 @@ static struct cli_connection *connection_of(struct cli *cli)
     connection->kube = kube_new(&(struct kube_options){
         .loop = ev_default_loop(EVFLAG_NOENV),
         .config = connection->config,
+        .logger = &connection->logger,
         .user_agent = arena_format(&cli->arena, "kubectl-sluice/%s", cli->version)});
     return connection;
 }
@@ -120,6 +122,11 @@ const char *cli_scope(struct cli *cli)
     return cli_switch(cli, "all-namespaces") ? NULL : cli_namespace(cli);
 }
 
+void cli_report_outages(struct cli *cli)
+{
+    cli->connection->logger = cli->logger;
+}
+
 void cli_turn(struct cli *cli)
 {
     ev_run(kube_loop(cli->connection->kube), EVRUN_ONCE);
@@ -158,7 +165,7 @@ static void on_rested(struct ev_loop *loop, ev_timer *timer, int events)
     (void)loop, (void)timer, (void)events;
 }
 
-static void rest(struct cli *cli, int64_t duration)
+void cli_rest(struct cli *cli, int64_t duration)
 {
     ev_timer timer;
     timer_prepare(&timer, on_rested, NULL);
@@ -190,7 +197,7 @@ struct reply cli_call(struct cli *cli, struct kube_request request)
             cli_turn(cli);
         if (wait.reply.status != 429 || tries == MOST_TRIES)
             return wait.reply;
-        rest(cli, MAX_OF(wait.reply.retry_after, SECOND));
+        cli_rest(cli, MAX_OF(wait.reply.retry_after, SECOND));
     }
 }
 

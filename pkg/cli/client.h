@@ -14,8 +14,12 @@ void cli_disconnect(struct cli *cli);
 const char *cli_namespace(struct cli *cli);
 /* The same, but NULL under -A. */
 const char *cli_scope(struct cli *cli);
+/* For a command that keeps running: prints when the API server is lost. Needs a connection. */
+void cli_report_outages(struct cli *cli);
 /* Turns the loop once, waiting for something to happen. */
 void cli_turn(struct cli *cli);
+/* Turns it for that long. */
+void cli_rest(struct cli *cli, int64_t duration);
 
 /*
  * Prints nothing about the reply, which lives in the command's arena. Leave done unset. Waits out a

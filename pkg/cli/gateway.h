@@ -3,7 +3,12 @@
 #define SLUICE_CLI_GATEWAY_H
 #include "client.h"
 
-const char *cli_sluice_namespace(const struct cli *cli);
+/* Where Sluice may run, the likeliest at 0; NULL after the last guess. */
+const char *cli_sluice_namespace(const struct cli *cli, size_t guess);
+/* The reply is a SelfSubjectReview. */
+struct reply cli_who_am_i(struct cli *cli);
+/* Whether a failure is the manager's own answer. */
+bool cli_is_from_manager(const struct reply *reply);
 /*
  * As cli_call, for a GET of a path on the manager's gateway. Where the manager did not answer, or
  * is not installed, the status is 503.

@@ -13,17 +13,19 @@
 static bool read_config_map(struct cli *cli, struct buffer *text)
 {
     static const struct cli_resource config_maps = {"ConfigMap", "v1", "configmaps", true, NULL};
-    const char *namespace = cli_sluice_namespace(cli);
-    struct reply reply =
-        cli_send(cli, "GET", cli_path(cli, &config_maps, namespace, CONFIG_MAP), NULL);
+    struct reply reply = {.status = 404};
+    const char *namespace;
+    for (size_t guess = 0; reply.status == 404 && (namespace = cli_sluice_namespace(cli, guess));
+         guess++)
+        reply = cli_send(cli, "GET", cli_path(cli, &config_maps, namespace, CONFIG_MAP), NULL);
     const char *found = json_text(json_get(json_get(reply.body, "data"), CONFIG_KEY));
     if (found != NULL) {
         buffer_add(text, found);
     } else if (reply.status == 403) {
         log_warning(&cli->logger,
-                    "you may not read the ConfigMap %s/%s, so the default Configuration is "
+                    "you may not read the ConfigMap %s, so the default Configuration is "
                     "assumed; --config gives another",
-                    namespace, CONFIG_MAP);
+                    CONFIG_MAP);
     } else if (reply.status != 404 && !kube_succeeded(&reply)) {
         cli_fail_reply(cli, &reply, "cannot read the manager's Configuration");
         return false;

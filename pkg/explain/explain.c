@@ -43,6 +43,16 @@ static struct workload *find_workload(const struct inquiry *inquiry,
     return found;
 }
 
+static const struct object *find_outsider(const struct inquiry *inquiry,
+                                          const struct question *question)
+{
+    bool pod = text_equal(question->kind, "Pod");
+    if (!pod && !text_equal(question->kind, "RunnerJob"))
+        return NULL;
+    return cache_find(inquiry->explainer->workloads->core->cache,
+                      pod ? KIND_QUEUED_POD : KIND_RUNNER_JOB, question->namespace, question->name);
+}
+
 static void put_admission(const struct admission *admission, struct json *answer)
 {
     for (size_t i = 0; i < admission->pod_set_count; i++) {
@@ -78,6 +88,8 @@ static struct json *explain_job(struct inquiry *inquiry, struct workload *worklo
         json_put_text(answer, "firstStep", situation.first_step);
     if (workload->stored != NULL && workload_is_reserving(workload->stored))
         put_admission(workload->stored->status.admission, answer);
+    if (workload->entrant != NULL)
+        groups_put(inquiry, workload, answer);
     if (workload->place.class != NULL)
         flavors_put(inquiry, workload, answer);
     if (text_equal(situation.blocker, BLOCKER_AHEAD) ||
@@ -97,7 +109,15 @@ static struct json *answer_to(struct inquiry *inquiry, const struct question *qu
         return NULL;
     if (text_equal(question->kind, "LocalQueue"))
         return explain_local_queue(inquiry, question->namespace, question->name);
-    struct workload *workload = find_workload(inquiry, question);
+    const struct object *outsider = find_outsider(inquiry, question);
+    struct situation situation;
+    if (outsider != NULL && situation_of_outsider(inquiry, outsider, &situation)) {
+        struct json *answer = json_new(inquiry->arena, JSON_OBJECT);
+        outsider_put(outsider, &situation, answer);
+        return answer;
+    }
+    struct workload *workload = outsider != NULL ? workload_of_outsider(inquiry, outsider)
+                                                 : find_workload(inquiry, question);
     return workload == NULL ? NULL : explain_job(inquiry, workload);
 }
 

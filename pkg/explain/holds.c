@@ -1,5 +1,6 @@
 /* Sorts what keeps a Workload out of line, and names the step that would lift it. */
 #include "situation.h"
+#include "sluice/concurrency.h"
 #include "sluice/workload/hold.h"
 
 /* By how the hold's message begins. */
@@ -57,6 +58,7 @@ static bool is_faulty(const struct workload *workload)
 {
     const struct object *job = workload->owner == NULL ? NULL : workload->owner->object;
     return (job != NULL && job->problems != NULL) ||
+           (workload->entrant != NULL && workload->entrant->problem != NULL) ||
            (workload->stored != NULL && workload->stored->meta.problems != NULL);
 }
 
@@ -65,7 +67,12 @@ void situation_from_hold(struct inquiry *inquiry, struct workload *workload,
 {
     struct arena *arena = inquiry->arena;
     situation->reason = workload_hold(workload, arena);
-    if (situation->reason == NULL) {
+    if (text_has_prefix(situation->reason, "Waiting for a slot") ||
+        text_equal(situation->reason, "It has no slots")) {
+        situation_from_groups(inquiry, workload, situation);
+        return;
+    }
+    if (situation->reason == NULL || text_equal(situation->reason, "It needs no quota")) {
         situation->brief = "being admitted";
         situation->reason = "Nothing holds it, and it starts at the manager's next turn";
         return;

@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "situation.h"
+#include "sluice/api/queued_pod.h"
 
 bool inquiry_may_name(const struct inquiry *inquiry, const char *namespace)
 {
@@ -19,8 +20,9 @@ struct identity identity_of(struct arena *arena, const struct workload *workload
                                 .name = workload->key + length + 1,
                                 .workload = workload->key + length + 1};
     /* The pods of a group share a Workload, which none of them controls. */
-    bool shared = job != NULL && job->kind == KIND_QUEUED_POD && stored != NULL &&
-                  stored->other_owners != NULL;
+    bool shared = job != NULL && job->kind == KIND_QUEUED_POD &&
+                  ((const struct queued_pod *)job)->group != NULL;
+    identity.created_at = workload->place.since;
     const struct object *object = job != NULL && !shared ? job : stored ? &stored->meta : NULL;
     if (object != NULL) {
         identity.api_version = object->type->api_version;

@@ -8,13 +8,9 @@ struct entry {
     const struct workload *ahead;
 };
 
-static const struct labels *labels_of(const struct workload *workload)
+static bool has_labels(const struct job_filter *filter, const struct object *job)
 {
-    static const struct labels none;
-    const struct object *job = workload->owner == NULL ? NULL : workload->owner->object;
-    if (job != NULL && job->type->adapter != NULL)
-        return &((const struct job_object *)job)->traits.labels;
-    return &none;
+    return !filter->labels.present || selector_matches(&filter->labels, labels_of_job(job));
 }
 
 static bool is_wanted(const struct job_filter *filter, const struct workload *workload)
@@ -31,8 +27,12 @@ static bool is_wanted(const struct job_filter *filter, const struct workload *wo
     if (filter->cluster_queue != NULL &&
         (queue == NULL || !text_equal(queue->node->name, filter->cluster_queue)))
         return false;
+    const struct object *job = workload->owner == NULL ? NULL : workload->owner->object;
+    /* A RunnerJob's Workload speaks for it only while it waits for slots. */
+    if (job != NULL && job->kind == KIND_RUNNER_JOB && state_of(workload) != STATE_PENDING)
+        return false;
     return (filter->finished_too || state_of(workload) < STATE_CANCELLED) &&
-           (!filter->labels.present || selector_matches(&filter->labels, labels_of(workload)));
+           has_labels(filter, job);
 }
 
 static int compare_entries(const void *first, const void *second)
@@ -76,6 +76,41 @@ static void number_lines(const struct map *entries)
     map_release(&queues);
 }
 
+static int compare_outsiders(const void *first, const void *second)
+{
+    const struct object *a = first, *b = second;
+    int order = strcmp(a->namespace, b->namespace);
+    order = order != 0 ? order : COMPARE(a->created_at, b->created_at);
+    return order != 0 ? order : strcmp(a->name, b->name);
+}
+
+static void visit_outsiders(const struct inquiry *inquiry, const struct job_filter *filter,
+                            enum kind_id kind, json_stream_handler *visit, void *context)
+{
+    struct vector jobs = {0};
+    struct arena row = {0};
+    struct inquiry brief = {.explainer = inquiry->explainer, .arena = &row};
+    MAP_FOR_EACH (struct object, job,
+                  cache_objects(inquiry->explainer->workloads->core->cache, kind))
+        if ((filter->namespace == NULL || text_equal(job->namespace, filter->namespace)) &&
+            has_labels(filter, job))
+            vector_push(&jobs, job);
+    vector_sort(&jobs, compare_outsiders);
+    VECTOR_FOR_EACH (const struct object, job, &jobs) {
+        struct situation situation;
+        if (situation_of_outsider(&brief, job, &situation) &&
+            (filter->finished_too || situation.state < STATE_CANCELLED) &&
+            (kind == KIND_RUNNER_JOB || workload_of_outsider(&brief, job) == NULL)) {
+            struct json *item = json_new(&row, JSON_OBJECT);
+            outsider_put(job, &situation, item);
+            visit(context, item);
+        }
+        arena_reset(&row);
+    }
+    vector_release(&jobs);
+    arena_release(&row);
+}
+
 void explain_each_job(const struct explainer *explainer, const struct job_filter *filter,
                       json_stream_handler *visit, void *context)
 {
@@ -99,6 +134,10 @@ void explain_each_job(const struct explainer *explainer, const struct job_filter
         situation_put(entry->workload, &situation, entry->position, item);
         visit(context, item);
         arena_reset(&row);
+    }
+    if (filter->local_queue == NULL && filter->cluster_queue == NULL) {
+        visit_outsiders(&inquiry, filter, KIND_QUEUED_POD, visit, context);
+        visit_outsiders(&inquiry, filter, KIND_RUNNER_JOB, visit, context);
     }
     vector_release(&entries);
     map_release(&by_key);

@@ -64,9 +64,9 @@ static void suggest_fewer_pods(struct trials *trials, struct json *answer)
         int32_t guess = fits + (too_many - fits) / 2;
         *(try_pods(trials, guess) ? &fits : &too_many) = guess;
     }
-    const char *message = arena_format(answer->arena, "run %d pod%s at a time instead of %d", fits,
-                                       fits == 1 ? "" : "s", demand->sets[0].count);
-    json_put_int(add_remedy(trials, answer, "pods", message), "value", fits);
+    const char *message = arena_format(answer->arena, "lower its parallelism from %d to %d",
+                                       demand->sets[0].count, fits);
+    json_put_int(add_remedy(trials, answer, "parallelism", message), "value", fits);
 }
 
 static int compare_classes(const void *first, const void *second)
@@ -145,8 +145,10 @@ void remedies_put(struct inquiry *inquiry, const struct workload *workload, stru
     bool cut_short = trials.budget == 0;
     put_raise(&trials, answer, "nominalQuota", quota);
     trials.budget = left;
-    suggest_fewer_pods(&trials, answer);
-    if (!text_equal(identity_of(inquiry->arena, workload).kind, "Workload"))
+    const char *kind = identity_of(inquiry->arena, workload).kind;
+    if (text_equal(kind, "Job"))
+        suggest_fewer_pods(&trials, answer);
+    if (!text_equal(kind, "Workload"))
         suggest_priority(&trials, answer);
     suggest_settings(&trials, answer);
     if (cut_short || trials.budget == 0)

@@ -258,31 +258,36 @@ static void put_if(struct json *object, const char *key, const char *text)
         json_put_text(object, key, text);
 }
 
-void situation_put(const struct workload *workload, const struct situation *situation,
-                   size_t position, struct json *object)
+void situation_put_state(const struct identity *identity, const struct situation *situation,
+                         int64_t waits_since, struct json *object)
 {
     static const char *const states[] = {
         [STATE_STOPPING] = "Stopping",       [STATE_ADMITTED] = "Admitted",
         [STATE_RESERVED] = "Reserved",       [STATE_PENDING] = "Pending",
         [STATE_DEACTIVATED] = "Deactivated", [STATE_CANCELLED] = "Cancelled",
         [STATE_FINISHED] = "Finished"};
+    put_if(object, "uid", identity->uid);
+    json_put_text(object, "createdAt", time_format(identity->created_at).text);
+    json_put_text(object, "state", states[situation->state]);
+    json_put_text(object, "since", time_format(situation->since).text);
+    if (situation->state == STATE_ADMITTED)
+        json_put_int(object, "waitedSeconds", MAX_OF(situation->since - waits_since, 0) / SECOND);
+    put_if(object, "blocker", situation->blocker);
+    put_if(object, "reason", situation->brief);
+    put_if(object, "message", situation->reason);
+}
+
+void situation_put(const struct workload *workload, const struct situation *situation,
+                   size_t position, struct json *object)
+{
     struct identity identity = identity_of(object->arena, workload);
     const struct cluster_queue *queue = queue_of(workload);
     identity_put(&identity, object);
-    put_if(object, "uid", identity.uid);
-    json_put_text(object, "createdAt", time_format(identity.created_at).text);
     json_put_text(object, "workload", identity.workload);
     put_if(object, "localQueue", local_queue_name(workload));
     put_if(object, "clusterQueue", queue == NULL ? NULL : queue->node->name);
     json_put_int(object, "priority", workload->place.priority);
-    json_put_text(object, "state", states[situation->state]);
-    json_put_text(object, "since", time_format(situation->since).text);
-    if (situation->state == STATE_ADMITTED)
-        json_put_int(object, "waitedSeconds",
-                     MAX_OF(situation->since - workload->place.waits_since, 0) / SECOND);
     if (position > 0)
         json_put_int(object, "position", (int64_t)position);
-    put_if(object, "blocker", situation->blocker);
-    put_if(object, "reason", situation->brief);
-    put_if(object, "message", situation->reason);
+    situation_put_state(&identity, situation, workload->place.waits_since, object);
 }

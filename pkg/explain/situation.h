@@ -15,6 +15,7 @@ struct inquiry {
     struct map rehearsals;      /* that have been run, by the name of each queue in them */
     struct vector owned_rehearsals;
     struct map fits; /* by queue and class */
+    size_t group_looks;
 };
 
 void inquiry_release(struct inquiry *inquiry);
@@ -63,6 +64,9 @@ struct situation situation_of(struct inquiry *inquiry, struct workload *workload
 /* What list and explain both say of a job. position counts from 1, and is 0 for none. */
 void situation_put(const struct workload *workload, const struct situation *situation,
                    size_t position, struct json *object);
+/* The part of that which needs no Workload. */
+void situation_put_state(const struct identity *identity, const struct situation *situation,
+                         int64_t waits_since, struct json *object);
 struct appraisal appraisal_of(const struct inquiry *inquiry, const struct workload *workload);
 /* The ClusterQueue that it has quota in, or asks; or NULL. */
 struct cluster_queue *queue_of(const struct workload *workload);
@@ -70,6 +74,22 @@ struct cluster_queue *queue_of(const struct workload *workload);
 /* holds.c: for a pending Workload that is not in line. */
 void situation_from_hold(struct inquiry *inquiry, struct workload *workload,
                          struct situation *situation);
+
+/* groups.c, for a Workload in concurrency groups. The first is for one that lacks its slots. */
+void situation_from_groups(struct inquiry *inquiry, const struct workload *workload,
+                           struct situation *situation);
+void groups_put(const struct inquiry *inquiry, const struct workload *workload,
+                struct json *answer);
+
+/* outsiders.c, for RunnerJobs and queued pods. */
+
+/* For a job of any kind, or NULL. */
+const struct labels *labels_of_job(const struct object *job);
+struct workload *workload_of_outsider(const struct inquiry *inquiry, const struct object *job);
+/* False if its Workload tells more, or it does not wait. */
+bool situation_of_outsider(const struct inquiry *inquiry, const struct object *job,
+                           struct situation *situation);
+void outsider_put(const struct object *job, const struct situation *situation, struct json *object);
 
 /* line.c: the Workloads in a queue's line, in order. A closed queue's are those that would be. */
 void line_list(const struct cluster_queue *queue, struct vector *workloads);
