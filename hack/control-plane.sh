@@ -11,7 +11,8 @@
 #
 # DIR holds: kubeconfig (an admin's, by token), token, server (the URL), ca.crt and ca.key (they
 # sign the server's certificate, and the server accepts client certificates that they sign),
-# admin.crt and admin.key (one such), and the logs. The namespace sluice-system exists.
+# admin.crt and admin.key (one such), front-ca.* and front.* (the same for its front proxy), and the
+# logs. The namespace sluice-system exists.
 # etcd, kube-apiserver and kubectl are taken from $KUBE_BIN (default .tools/bin), then PATH.
 set -euo pipefail
 
@@ -34,6 +35,8 @@ write_credentials() {
   certificate server /CN=kube-apiserver "${signed[@]}" -addext subjectAltName=IP:127.0.0.1,DNS:localhost
   certificate admin /O=system:masters/CN=admin "${signed[@]}"
   certificate accounts /CN=service-accounts
+  certificate front-ca /CN=throwaway-front-ca
+  certificate front /CN=front-proxy -CA "$dir/front-ca.crt" -CAkey "$dir/front-ca.key" -addext basicConstraints=CA:FALSE
   printf %s "$(openssl rand -hex 16)" >"$dir/token"
   printf %s "https://127.0.0.1:$(free_port)" >"$dir/server"
   echo "$(<"$dir/token"),admin,admin,system:masters" >"$dir/tokens.csv"
@@ -84,6 +87,10 @@ start() {
       --bind-address=127.0.0.1 --advertise-address=127.0.0.1 --secure-port="${server##*:}" \
       --tls-cert-file="$dir/server.crt" --tls-private-key-file="$dir/server.key" \
       --client-ca-file="$dir/ca.crt" --token-auth-file="$dir/tokens.csv" --authorization-mode=RBAC \
+      --requestheader-client-ca-file="$dir/front-ca.crt" --requestheader-allowed-names=front-proxy \
+      --requestheader-username-headers=X-Remote-User --requestheader-group-headers=X-Remote-Group \
+      --requestheader-extra-headers-prefix=X-Remote-Extra- \
+      --proxy-client-cert-file="$dir/front.crt" --proxy-client-key-file="$dir/front.key" \
       --service-account-key-file="$dir/accounts.crt" --service-account-issuer=https://localhost \
       --service-account-signing-key-file="$dir/accounts.key" --endpoint-reconciler-type=none \
       --service-cluster-ip-range=10.96.0.0/24 --disable-admission-plugins=ServiceAccount

@@ -33,6 +33,7 @@ namespace: sluice-system
 health: {healthProbeBindAddress: "$health"}
 metrics: {bindAddress: "127.0.0.1:$(free_port)", enableClusterQueueResources: true}
 webhook: {port: -1}
+visibilityServer: {bindAddress: 127.0.0.1, bindPort: 0}
 internalCertManagement: {enable: false}
 leaderElection: {leaderElect: false}
 integrations: {frameworks: [batch/job]}

@@ -42,9 +42,10 @@ crds+=" $(kubectl get crd jobrunnergroups.sluice.dev --ignore-not-found --output
 
 # Webhooks go first, as they refuse queued Jobs once the manager is gone. The manager goes next, as
 # it would put the finalizers back.
-remove mutatingwebhookconfigurations,validatingwebhookconfigurations
+remove mutatingwebhookconfigurations,validatingwebhookconfigurations,apiservices
 remove deployments --cascade=foreground
 remove pods
+remove validatingadmissionpolicybindings,validatingadmissionpolicies
 for crd in $crds; do release "$crd"; done
 
 for kind in {servicemonitors,prometheusrules}.monitoring.coreos.com {certificates,issuers}.cert-manager.io; do

@@ -11,6 +11,8 @@
 #include "sluice/metrics.h"
 #include "sluice/relay.h"
 #include "sluice/server/endpoints.h"
+#include "sluice/server/gateway.h"
+#include "sluice/visibility.h"
 #include "sluice/webhook.h"
 
 #ifndef SLUICE_VERSION
@@ -33,6 +35,7 @@ struct program {
     struct endpoints *endpoints;
     struct webhook *webhook;
     struct pump *pump;
+    struct gateway *gateway;
     struct relay *relay;
     struct election *election;
     bool stopping, failed;
@@ -167,10 +170,13 @@ static bool start(struct program *program, struct error *error)
         return false;
     program->pump = pump_new(program->kube, program->manager,
                              limiter_make(config->client.qps, config->client.burst));
+    if (!visibility_open(config, program->kube, program->manager, &program->gateway, error))
+        return false;
     const struct relay_options relay = {.config = config,
                                         .kube = program->kube,
                                         .manager = program->manager,
-                                        .pump = program->pump};
+                                        .pump = program->pump,
+                                        .gateway = program->gateway};
     program->relay = relay_new(&relay, error);
     if (program->relay == NULL)
         return false;
@@ -236,6 +242,7 @@ static void release(struct program *program)
 {
     election_free(program->election);
     relay_free(program->relay);
+    gateway_free(program->gateway);
     pump_free(program->pump);
     webhook_free(program->webhook);
     endpoints_free(program->endpoints);

@@ -5,6 +5,7 @@ resources:
 - ../../crds
 - ../components/manager
 - ../components/rbac
+- ../components/visibility
 - ../components/webhook
 labels:
 - pairs:

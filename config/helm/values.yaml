@@ -28,6 +28,9 @@ crds:
 certManager:
   # Take the serving certificate from cert-manager, which must be installed.
   enabled: false
+visibilityAPI:
+  # Register Kueue's visibility API. While no manager answers, deleting a namespace then hangs.
+  enabled: false
 prometheus:
   # Add a ServiceMonitor, alert rules and a Grafana dashboard. Needs the Prometheus operator.
   enabled: false

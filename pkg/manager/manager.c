@@ -219,7 +219,7 @@ struct explainer manager_explainer(struct manager *manager)
     assert(manager_is_synced(manager));
     while (agenda_step(&manager->core.agenda, STAGE_SCHEDULER))
         arena_reset(&manager->core.scratch);
-    return (struct explainer){.workloads = manager->workloads};
+    return (struct explainer){.workloads = manager->workloads, .pods = manager->pods};
 }
 
 bool manager_audit(struct manager *manager, struct error *error)

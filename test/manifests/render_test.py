@@ -34,7 +34,8 @@ class Rendering(unittest.TestCase):
 
     def test_helm_agrees_with_kustomize(self):
         for folder, values in [("default", []), ("overlays/cert-manager", ["certManager.enabled=true"]),
-                               ("overlays/prometheus", ["prometheus.enabled=true"])]:
+                               ("overlays/prometheus", ["prometheus.enabled=true"]),
+                               ("overlays/visibility-api", ["visibilityAPI.enabled=true"])]:
             kustomized, charted = kustomize(folder), helm(*values)
             del kustomized["Namespace", "sluice-system"], kustomized["Namespace", "sluice-runners"]
             self.assertEqual(list(charted[MANAGER]["spec"]["template"]["metadata"].pop("annotations")),

@@ -63,6 +63,7 @@ class Manager:
             "health": {"healthProbeBindAddress": "127.0.0.1:0"}, "metrics": {"bindAddress": "127.0.0.1:0"},
             "webhook": {"port": -1}, "internalCertManagement": {"enable": False},
             "leaderElection": {"leaderElect": False}, "clientConnection": {"qps": -1},
+            "visibilityServer": {"bindAddress": "127.0.0.1", "bindPort": 0},
             "integrations": {"frameworks": ["batch/job"]}} | (settings or {})))
         with open(self.folder / "log", "wb") as log:
             self.child = subprocess.Popen(

@@ -36,6 +36,7 @@ spec:
         ports:
         - {name: health, containerPort: 8081}
         - {name: metrics, containerPort: 8443}
+        - {name: visibility, containerPort: 8082}
         - {name: webhook, containerPort: 9443}
         livenessProbe:
           httpGet: {path: /healthz, port: health}

@@ -1,7 +1,8 @@
 {{- /* Renders the files that kustomize reads, in the release's namespace and with the values applied. */}}
-{{- $folders := list "components/manager" "components/rbac" "components/webhook" }}
+{{- $folders := list "components/manager" "components/rbac" "components/visibility" "components/webhook" }}
 {{- if .Values.crds.enabled }}{{ $folders = append $folders "definitions" }}{{ end }}
 {{- if .Values.certManager.enabled }}{{ $folders = append $folders "components/cert-manager" }}{{ end }}
+{{- if .Values.visibilityAPI.enabled }}{{ $folders = append $folders "components/visibility-api" }}{{ end }}
 {{- if .Values.prometheus.enabled }}{{ $folders = append $folders "components/prometheus" }}{{ end }}
 
 {{- $configuration := .Files.Get "components/manager/configuration.yaml" | fromYaml }}
