@@ -158,7 +158,10 @@ steps:
 ---
 name: A TrainJob waits for its runtime, and follows a change of it
 config: {integrations: {frameworks: [batch/job, trainer.kubeflow.org/trainjob]}}
-objects: [{queue: q, cpu: 2}]
+objects:
+- {flavor: old, nodeLabels: {pool: old}}
+- {flavor: new, nodeLabels: {pool: new}}
+- {queue: q, quota: {old: {cpu: 2}}}
 steps:
 - create:
     trainJob: a
@@ -167,7 +170,7 @@ steps:
     then: {is: waiting, why: ["spec.runtimeRef: TrainingRuntime own doesn't exist"]}
 - create:
     trainingRuntime: own
-    spec:
+    spec: &runtime
       mlPolicy: {numNodes: 3}
       template:
         spec:
@@ -178,4 +181,31 @@ steps:
               spec: {template: {spec: {containers: [{name: node, resources: {requests: {cpu: 1}}}]}}}
 - expect: {trainJob: a, is: waiting, why: [cpu], workload: {spec: {podSets: [{name: node, count: 3}]}}}
 - patch: {trainingRuntime: own, spec: {mlPolicy: {numNodes: 2}}}
-- expect: [{trainJob: a, is: running}, {queue: q, usage: {cpu: 2}}]
+- expect: [{trainJob: a, is: running}, {queue: q, usage: {old/cpu: 2}}]
+- delete: {trainingRuntime: own}
+- expect: [{trainJob: a, is: waiting, why: ["doesn't exist"]}, {queue: q, usage: {old/cpu: 0}}]
+- patch: {queue: q, quota: {new: {cpu: 3}}}
+- create: {trainingRuntime: own, spec: *runtime}
+- expect: [{trainJob: a, is: running}, {queue: q, usage: {new/cpu: 3}}]
+---
+name: The Workload of an external framework is admitted and evicted, and its own controller frees the quota
+config: {integrations: {externalFrameworks: [Widget.v1.example.com]}}
+objects: [{queue: q, cpu: 1, within: LowerPriority}]
+steps:
+- create:
+  - {widget: a}
+  - {workload: a, of: {widget: a}, queue: q, then: running}
+  - {job: child, of: {widget: a}, queue: q, suspend: false}
+  - {job: urgent, queue: q, priority: high}
+- expect: [{workload: a, is: stopping}, {job: urgent, is: waiting}, {job: child, spec: {suspend: false}}]
+- delete: {job: child}
+- patch:
+    workload: a
+    status:
+      admission: null
+      conditions:
+      - {type: Evicted, status: "True", reason: Preempted, message: "", lastTransitionTime: $now}
+      - {type: QuotaReserved, status: "False", reason: Pending, message: "", lastTransitionTime: $now}
+- expect: {job: urgent, is: running}
+- finish: {job: urgent}
+- expect: {workload: a, is: running}
