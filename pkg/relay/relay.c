@@ -1,4 +1,6 @@
 /* Links the core to the channels and duties, and deletes the output of jobs that have gone. */
+#include <sys/resource.h>
+
 #include "sluice/api/object.h"
 #include "sluice/kube/pump.h"
 #include "sluice/manager.h"
@@ -19,6 +21,10 @@ void relay_tell(struct relay *relay, struct runner_news news)
 static void prepare(void *context)
 {
     struct relay *relay = context;
+    /* A busy pod takes five descriptors, and some runtimes start a container with only 1,024. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     relay->authority.wanted = true;
     authority_follow(relay);
     relay_wake(relay, &relay->authority.step);

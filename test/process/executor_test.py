@@ -12,7 +12,8 @@ import unittest
 from pathlib import Path
 
 from control_plane import KUBE_BIN, ROOT
-from runner_pod import EXECUTOR, RunnerPod, wait_for
+from manager import wait_for
+from runner_pod import EXECUTOR, RunnerPod
 
 UID = "11111111-1111-1111-1111-111111111111"
 

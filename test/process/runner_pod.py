@@ -1,23 +1,14 @@
 """An executor on loopback, set up as a runner pod's two containers would set it up."""
 
-import os
 import re
 import shutil
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
-EXECUTOR = Path(os.environ["SLUICE"]).with_name("sluice-executor")
+from manager import SLUICE, wait_for
 
-
-def wait_for(what, probe, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (found := probe()):
-        if time.monotonic() > deadline:
-            raise AssertionError(f"gave up waiting for {what}")
-        time.sleep(0.02)
-    return found
+EXECUTOR = SLUICE.with_name("sluice-executor")
 
 
 class RunnerPod:
