@@ -231,6 +231,7 @@ void verdict_validate_job(struct verdict *verdict)
         return;
     if (!is_placed_with_parent(ancestry, queued))
         verdict_guard_placement(verdict);
-    if (old->suspended && !new->suspended && (queued || old->traits.held || is_gated(verdict, &verdict->old, ancestry)))
+    if (old->suspended && !new->suspended &&
+        (queued || old->traits.held || is_gated(verdict, &verdict->old, ancestry)))
         verdict_guard_start(verdict, switch_path(verdict));
 }
