@@ -49,11 +49,11 @@ bool concurrency_policy_covers_kind(const struct concurrency_policy_object *poli
     return policy->kind_count == 0 && strcmp(kind, "TaskRun") != 0;
 }
 
-/* The pods of a Job or the Jobs of a JobSet are parts of one job, unless a policy asks for them. */
+/* The pods of a job are limited as that job, unless a policy asks for pods. */
 static bool is_part_of_a_job(const struct group_subject *subject)
 {
-    enum kind_id parent = kind_of_parent(subject->lookup, &subject->traits->parent);
-    return parent != KIND_COUNT && parent != subject->object->kind;
+    return subject->object->kind == KIND_QUEUED_POD &&
+           kind_of_parent(subject->lookup, &subject->traits->parent) != KIND_COUNT;
 }
 
 bool concurrency_policy_selects(const struct concurrency_policy_object *policy,

@@ -100,6 +100,12 @@ static void file_waiter(struct seat *seat)
         list_remove(&seat->assertive_link);
 }
 
+static void place_again(const struct seat *seat)
+{
+    seat->entrant->unplaced = true;
+    agenda_wake(&seat->entrant->all->core->agenda, seat->entrant->task);
+}
+
 static void follow_votes(struct group *group)
 {
     const struct vote *best = NULL;
@@ -122,10 +128,8 @@ static void follow_votes(struct group *group)
     /* Their messages, their deadlines and whether they need wait at all may have changed. */
     const struct list *lists[] = {&group->waiting, &group->holding};
     for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
-        LIST_FOR_EACH (struct seat, seat, lists[i], link) {
-            seat->entrant->unplaced = true;
-            agenda_wake(&group->all->core->agenda, seat->entrant->task);
-        }
+        LIST_FOR_EACH (struct seat, seat, lists[i], link)
+            place_again(seat);
     }
 }
 
@@ -160,6 +164,35 @@ static void tally(struct seat *seat, bool counts)
     source->stuck += seat->counted_stuck ? step : 0;
 }
 
+static bool is_entangled(const struct entrant *entrant)
+{
+    size_t seats = 0;
+    SEAT_FOR_EACH (seat, entrant)
+        seats += !seat->shadowed;
+    return entrant->facts.needs_quota || seats > 1;
+}
+
+/* Where every member needs only this group, none can deadlock, and children wait their turn. */
+static void follow_kinship(struct seat *seat, struct group *group)
+{
+    bool seated = seat->place != PLACE_NONE, was_entangled = group->entangled > 0;
+    group->entangled -= seat->counted_entangled;
+    seat->counted_entangled = seated && is_entangled(seat->entrant);
+    group->entangled += seat->counted_entangled;
+    if (was_entangled != (group->entangled > 0)) {
+        LIST_FOR_EACH (struct seat, child, &group->children, child_link)
+            place_again(child);
+    }
+    if (seated && seat->entrant->tier != TIER_ORDINARY)
+        list_append(&group->children, &seat->child_link);
+    else
+        list_remove(&seat->child_link);
+    enum tier tier = group->entangled > 0 ? (enum tier)seat->entrant->tier : TIER_ORDINARY;
+    if (tier != seat->tier)
+        line_leave(seat);
+    seat->tier = tier;
+}
+
 static void move(struct seat *seat, enum place place)
 {
     struct entrant *entrant = seat->entrant;
@@ -192,10 +225,13 @@ static void move(struct seat *seat, enum place place)
 
 void seat_place(struct seat *seat, enum place place)
 {
+    struct group *left = seat->group;
     tally(seat, false);
     if (seat->place != place)
         move(seat, place);
     tally(seat, true);
+    if (seat->group != NULL || left != NULL)
+        follow_kinship(seat, seat->group != NULL ? seat->group : left);
     if (place != PLACE_WAITING)
         return;
     file_waiter(seat);

@@ -8,8 +8,8 @@
 int seat_compare(const struct seat *a, const struct seat *b)
 {
     const struct entrant *x = a->entrant, *y = b->entrant;
-    if (x->tier != y->tier)
-        return COMPARE(x->tier, y->tier);
+    if (a->tier != b->tier)
+        return COMPARE(a->tier, b->tier);
     if (a->group->terms.by_priority && x->facts.priority != y->facts.priority)
         return COMPARE(y->facts.priority, x->facts.priority);
     return entrant_compare_arrival(x, y);

@@ -34,7 +34,7 @@ struct naming {
     struct heap_node node;
 };
 
-/* The child of a running job goes first, since its parent may hold what the others wait for. */
+/* The child of a running job may go first, since its parent may hold what the others wait for. */
 enum tier { TIER_CHILD, TIER_CHILD_NEEDING_QUOTA, TIER_ORDINARY };
 
 enum place { PLACE_NONE, PLACE_WAITING, PLACE_HOLDING, PLACE_SUPERSEDED };
@@ -47,10 +47,11 @@ struct seat {
     const char *key, *name;   /* of the group */
     struct group_terms terms; /* that it brings */
     enum place place;
+    enum tier tier;
     bool shadowed; /* another of its seats, or an ancestor's, stands for it */
     bool judged;   /* as a new arrival, and let in */
-    bool counted_stuck;
-    struct link link, fresh_link, assertive_link;
+    bool counted_stuck, counted_entangled;
+    struct link link, fresh_link, assertive_link, child_link;
     struct heap_node contending, cleared;
 };
 
@@ -73,6 +74,8 @@ struct group {
     struct list holding, waiting, superseded;
     struct list fresh;     /* waiting, and not yet judged as new arrivals */
     struct list assertive; /* waiting, under Replace or KeepLatest */
+    struct list children;  /* of running jobs */
+    size_t entangled;      /* seats of jobs that also need quota, or another group */
     /* Of those that stand in line: the first, for which there is room, and the rest. */
     struct heap cleared, contending;
     struct heap_node turn;

@@ -178,7 +178,7 @@ static bool must_make_way(const struct seat *holder, const struct seat *claimant
     if (holder->place != PLACE_HOLDING || entrant_is_stopping(victim) ||
         seat_terms(holder)->policy == RUN_ALLOW || seat_compare(claimant, holder) > 0)
         return false;
-    if (!victim->facts.running && claimant->entrant->tier < victim->tier)
+    if (!victim->facts.running && claimant->tier < holder->tier)
         return true;
     return claimant->group->terms.preempts &&
            victim->facts.priority < claimant->entrant->facts.priority &&
@@ -219,7 +219,7 @@ static void preempt(struct group *group)
     const struct heap_node *top = heap_top(&group->contending);
     if (top == NULL || group->stale || group->terms.limit == 0 ||
         (!group->terms.preempts &&
-         CONTAINER_OF(top, const struct seat, contending)->entrant->tier == TIER_ORDINARY))
+         CONTAINER_OF(top, const struct seat, contending)->tier == TIER_ORDINARY))
         return;
     struct vector claimants = {0}, holders = {0};
     line_peek(group, group->holding.count, &claimants);

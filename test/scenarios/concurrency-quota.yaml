@@ -96,6 +96,26 @@ steps:
 - finish: [{job: child}, {job: builder}]
 - expect: [{job: holder, is: running}, {job: next, is: held}]
 ---
+name: Where no member needs quota or another group, a child waits its turn like any other
+config: {integrations: {frameworks: [batch/job, tekton.dev/pipelinerun]}}
+steps:
+- create:
+  - {pipelineRun: parent}
+  - {job: a, group: g, then: started}
+  - {job: b, group: g, then: held}
+  - {job: child, of: {pipelineRun: parent}, group: g, then: held}
+- finish: {job: a}
+- expect: [{job: b, is: started}, {job: child, is: held}]
+---
+name: A child passes a Job that waits for its parent's group
+config: {integrations: {frameworks: [batch/job, tekton.dev/pipelinerun]}}
+objects: [{policy: p, spec: {group: h, selector: {matchLabels: {in: h}}}}]
+steps:
+- create:
+  - {pipelineRun: parent, held: "true", group: g, then: started}
+  - {job: both, group: g, labels: {in: h}, then: held}
+  - {job: child, of: {pipelineRun: parent}, labels: {in: h}, then: started}
+---
 name: A child never waits on its own parent's slot, and others do
 config: {integrations: {frameworks: [batch/job, tekton.dev/pipelinerun]}}
 objects: [{policy: p, spec: {kinds: [PipelineRun, Job], group: g}}]
