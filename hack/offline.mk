@@ -7,3 +7,17 @@ $(BUILD)/schemas.yaml: $(sort $(wildcard crds/*.yaml)) pkg/schema/kubernetes.yam
 SCHEMA_OBJECTS := $(foreach build,$(BUILD) $(ASAN),$(call objects,$(build),pkg/schema/schemas.c))
 $(SCHEMA_OBJECTS): $(BUILD)/schemas.yaml
 $(SCHEMA_OBJECTS): LOCAL_FLAGS += -Wa,-I$(BUILD)
+
+.PHONY: browser
+crds: $(ASAN)/test/crds/judge
+
+# It plays the scenarios, and looks at the result with the scenario runner's eyes.
+$(ASAN)/test/simulate/agreement_test: \
+	$(call objects,$(ASAN),test/simulate/agreement_test.c $(addprefix test/scenarios/runner/,expect.c match.c)) \
+	$(ASAN)/libsupport.a $(ASAN)/libsluice.a
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LIBS) $(TEST_LIBS)
+
+browser: $(ASAN)/kubectl-sluice ## Check the page of `kubectl sluice simulate` in Chromium
+	@test -n "$$CHROMIUM" || hack/deps.sh browser
+	$(Q)PLUGIN=$(abspath $<) $(PYTHON) -m unittest discover -s test/browser -p '*_test.py'

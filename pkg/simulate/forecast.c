@@ -1,6 +1,8 @@
 /* Plays a cluster with and without a change, and compares how its queues and jobs end up. */
 #include "sluice/simulate/forecast.h"
 
+#include "controller.h"
+
 enum standing { STANDING_WAITING, STANDING_RESERVED, STANDING_RUNNING, STANDING_ENDED };
 
 /* One job, or one Workload that stands alone, in one of the two plays. */
@@ -104,27 +106,13 @@ static struct fate *observe(struct play *play, const struct stored *stored)
     return fate;
 }
 
-/* As the Job controller would, once the pods of a suspended Job have stopped. */
-static void stop_pods(struct virtual_cluster *cluster, struct stored *job)
-{
-    static const char patch[] = "{\"status\":{\"active\":0,\"ready\":0,\"terminating\":0}}";
-    const struct job_object *object =
-        (const struct job_object *)virtual_cluster_decoded(cluster, job);
-    if (object == NULL || !object->suspended || object->live_pods == 0)
-        return;
-    struct arena arena = {0};
-    struct error error;
-    virtual_cluster_patch(cluster, job, json_parse(&arena, patch, strlen(patch), &error));
-    arena_release(&arena);
-}
-
 static void on_written(void *context, struct stored *stored)
 {
     struct play *play = context;
     if (stored->kind == KIND_WORKLOAD)
         observe(play, stored);
     else if (stored->kind == KIND_JOB)
-        stop_pods(play->cluster, stored);
+        controller_stop_job(play->cluster, stored);
 }
 
 static void play_out(struct play *play)
@@ -138,7 +126,7 @@ static void play_out(struct play *play)
                 (const struct workload_object *)virtual_cluster_decoded(cluster, workload));
     }
     MAP_FOR_EACH (struct stored, job, &cluster->objects[KIND_JOB])
-        stop_pods(cluster, job);
+        controller_stop_job(cluster, job);
     cluster->written = on_written;
     cluster->context = play;
     int64_t end = cluster->now + FORECAST_HORIZON;

@@ -42,9 +42,17 @@ static void add_text(struct buffer *out, const char *text)
     buffer_release(&printable);
 }
 
+/* "2h5m", without the zeros that Go's form ends in. */
 static struct time_text whole_seconds(int64_t time)
 {
-    return duration_format((time + SECOND / 2) / SECOND * SECOND);
+    struct time_text result = duration_format((time + SECOND / 2) / SECOND * SECOND);
+    static const char *const ends[] = {"h0m0s", "m0s"};
+    for (size_t i = 0; i < ARRAY_LENGTH(ends); i++) {
+        char *end = strstr(result.text, ends[i]);
+        if (end != NULL)
+            end[1] = '\0';
+    }
+    return result;
 }
 
 static const char *title_of(const struct account *account)

@@ -9,7 +9,10 @@
 struct playback *playback_new(const struct settings *settings)
 {
     struct playback *playback = ALLOC(struct playback);
-    playback->cluster = virtual_cluster_new(settings, VIRTUAL_EPOCH);
+    playback->settings = *settings;
+    /* Pods are ready at once, so only the one-at-a-time admission of waitForPodsReady shows. */
+    playback->settings.pods_ready.enabled &= settings->pods_ready.block_admission;
+    playback->cluster = virtual_cluster_new(&playback->settings, VIRTUAL_EPOCH);
     playback->cluster->written = player_written;
     playback->cluster->context = playback;
     playback->next_wake = TIME_NEVER;
@@ -79,15 +82,19 @@ static struct player *next_to_end(const struct playback *playback)
     return top == NULL ? NULL : CONTAINER_OF(top, struct player, end);
 }
 
-static int64_t next_moment(const struct playback *playback)
+static bool has_jobs_left(const struct playback *playback)
+{
+    return playback->progress.ended < playback->progress.jobs;
+}
+
+static int64_t next_moment(const struct playback *playback, bool is_bounded)
 {
     const struct player *arriving = vector_at(&playback->players, playback->next_player);
     const struct player *ending = next_to_end(playback);
     int64_t moment = arriving == NULL ? TIME_NEVER : arriving->entrant.arrival;
     if (ending != NULL)
         moment = MIN_OF(moment, player_end(ending));
-    bool any_left = playback->progress.ended < playback->progress.jobs;
-    if (any_left && playback->next_wake != TIME_NEVER)
+    if ((is_bounded || has_jobs_left(playback)) && playback->next_wake != TIME_NEVER)
         moment = MIN_OF(moment, playback->next_wake - VIRTUAL_EPOCH);
     return moment;
 }
@@ -131,11 +138,10 @@ bool playback_step(struct playback *playback, int64_t until)
     if (!playback->started)
         vector_sort(&playback->players, compare_arrivals);
     playback->started = true;
-    int64_t now = next_moment(playback);
+    int64_t now = next_moment(playback, until != TIME_NEVER);
     playback->progress.gave_up = playback->idle_wakes >= MOST_IDLE_WAKES;
     if (now > MIN_OF(until, HORIZON) || playback->progress.gave_up) {
-        bool cut_short = now != TIME_NEVER || playback->progress.ended < playback->progress.jobs;
-        if (until <= HORIZON && cut_short)
+        if (until <= HORIZON && has_jobs_left(playback))
             playback->last_event = MAX_OF(playback->last_event, until);
         return false;
     }

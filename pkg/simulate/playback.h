@@ -49,6 +49,7 @@ struct player {
 };
 
 struct playback {
+    struct settings settings;
     struct virtual_cluster *cluster;
     struct arena arena, scratch;
     struct vector players; /* by arrival, once the first step has been made */

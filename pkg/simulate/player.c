@@ -1,4 +1,5 @@
 /* One job's way through a simulation, and what its controllers would do on that way. */
+#include "controller.h"
 #include "playback.h"
 
 int64_t player_end(const struct player *player)
@@ -87,15 +88,12 @@ static void report_pods(struct playback *playback, const struct player *player)
     if (!cluster->settings->pods_ready.enabled)
         return;
     if (player->entrant.kind == KIND_WORKLOAD) {
-        if (player->state == PLAYER_RUNNING)
-            virtual_cluster_assert(cluster, player->object, CONDITION_PODS_READY, "Started");
+        virtual_cluster_assert(cluster, player->object, CONDITION_PODS_READY, "Started");
         return;
     }
-    int64_t pods = player->state == PLAYER_RUNNING
-                       ? json_int(json_at(player->object->json, "spec.parallelism"), 1)
-                       : 0;
     struct json *patch = json_new(&playback->scratch, JSON_OBJECT);
-    json_put_int(json_open_object(patch, "status"), "ready", pods);
+    json_put_int(json_open_object(patch, "status"), "ready",
+                 json_int(json_at(player->object->json, "spec.parallelism"), 1));
     virtual_cluster_patch(cluster, player->object, patch);
 }
 
@@ -123,10 +121,6 @@ static void drop(struct playback *playback, struct player *player,
 {
     player->reason = arena_text(&playback->arena, cause->message);
     move(playback, player, PLAYER_DROPPED, account_of(playback, player, workload));
-    if (player->entrant.kind == KIND_JOB && cause == workload_cancellation(workload))
-        virtual_cluster_assert(playback->cluster, player->object, "Failed", cause->reason);
-    else
-        report_pods(playback, player);
 }
 
 static void follow(struct playback *playback, struct player *player)
@@ -152,8 +146,8 @@ static void follow(struct playback *playback, struct player *player)
                     : workload != NULL && workload_may_run(workload);
     move(playback, player, runs ? PLAYER_RUNNING : PLAYER_WAITING,
          account_of(playback, player, workload));
-    if ((workload == NULL || !pass_checks(playback, player->workload, workload)) &&
-        runs != was_running)
+    if ((workload == NULL || !pass_checks(playback, player->workload, workload)) && runs &&
+        !was_running)
         report_pods(playback, player);
 }
 
@@ -177,6 +171,8 @@ void player_written(void *context, struct stored *stored)
     if (stored->kind == KIND_WORKLOAD)
         player->workload = stored;
     follow(playback, player);
+    if (stored->kind == KIND_JOB)
+        controller_stop_job(playback->cluster, stored);
     arena_reset(&playback->scratch);
     if (!stored_is_gone(stored))
         return;

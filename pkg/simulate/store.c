@@ -144,6 +144,9 @@ static void replace(struct stored *stored, const struct json *object)
 void stored_merge(struct virtual_cluster *cluster, struct stored *stored, const struct json *patch)
 {
     json_merge(stored->json, patch);
+    if (json_count(json_at(patch, "metadata.finalizers")) == 0 &&
+        json_at(patch, "metadata.finalizers") != NULL)
+        json_remove(json_open_object(stored->json, "metadata"), "finalizers");
     if (json_get(patch, "spec") != NULL)
         raise_generation(stored->json);
     stamp_version(cluster, stored);

@@ -28,7 +28,7 @@ static const struct bench_case {
     {"cohorts of 10, 80% load", 10, 0.8, false},
     {"cohorts of 10, 120% load", 10, 1.2, false},
     {"cohorts of 10, 120% load, preemption", 10, 1.2, true},
-    {"one cohort, 120% load", QUEUES, 1.2, false},
+    {"one cohort, 80% load", QUEUES, 0.8, false},
 };
 
 static void write_queues(struct buffer *out, const struct bench_case *c)
