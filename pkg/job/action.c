@@ -56,6 +56,23 @@ static void clear_start_time(struct write *write, const struct job *job)
     write_status(write, &job->object->meta, changes);
 }
 
+static void read_ancestor(struct write *write, const struct job *job)
+{
+    const struct job_parent *ancestor = job_unseen_ancestor(job);
+    if (ancestor != NULL)
+        write_read(write,
+                   kind_of_job(job_core(job)->settings, ancestor->api_version, ancestor->kind),
+                   job->namespace->name, ancestor->name);
+}
+
+static bool has_taken_ancestors_name(const struct job *job, const struct json *found)
+{
+    const struct job_parent *ancestor = job_unseen_ancestor(job);
+    return ancestor != NULL && text_equal(json_text(json_get(found, "kind")), ancestor->kind) &&
+           text_equal(json_text(json_at(found, "metadata.name")), ancestor->name) &&
+           !text_equal(json_text(json_at(found, "metadata.uid")), ancestor->uid);
+}
+
 void action_plan(struct write_slot *slot, struct write *write)
 {
     struct job *job = CONTAINER_OF(slot, struct job, slot);
@@ -73,6 +90,9 @@ void action_plan(struct write_slot *slot, struct write *write)
         break;
     case ACTION_READ_WORKLOAD:
         write_read(write, KIND_WORKLOAD, namespace, job_wanted_workload(job));
+        break;
+    case ACTION_READ_ANCESTOR:
+        read_ancestor(write, job);
         break;
     case ACTION_LOOK_FOR_PODS:
         look_for_pods(write, job);
@@ -133,6 +153,9 @@ void action_done(struct write_slot *slot, const struct reply *reply)
                       !text_equal(json_text(json_at(reply->body, "metadata.uid")), uid_of(job)));
     } else if (job->sent == ACTION_READ_WORKLOAD) {
         job->workload_gone = reply->status == 404 || succeeded;
+    } else if (job->sent == ACTION_READ_ANCESTOR) {
+        job->ancestor_gone = succeeded ? has_taken_ancestors_name(job, reply->body)
+                                       : writer_was_refused(reply) || reply->status == 404;
     } else if (job->sent == ACTION_LOOK_FOR_PODS && succeeded) {
         job->pods_gone = json_count(json_get(reply->body, "items")) == 0;
         job->next_look = job->pods_gone ? 0 : job_core(job)->agenda.now + LOOK_INTERVAL;

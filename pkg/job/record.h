@@ -7,6 +7,7 @@ enum action {
     ACTION_NONE,
     ACTION_READ_JOB,
     ACTION_READ_WORKLOAD,
+    ACTION_READ_ANCESTOR,
     ACTION_LOOK_FOR_PODS,
     ACTION_ENTER_DEFAULT_QUEUE,
     ACTION_SUSPEND,
@@ -40,7 +41,7 @@ struct job {
                    */
     bool stale;   /* what its adapter looked up has changed, so it must be read again */
     /* A watch may lag, so each absence is confirmed by a deletion or a read. */
-    bool gone, workload_gone, pods_gone;
+    bool gone, workload_gone, pods_gone, ancestor_gone;
 };
 
 struct job_namespace {
@@ -100,6 +101,8 @@ struct standing job_standing(const struct job *job);
 bool job_belongs_in_default_queue(const struct job *job, const struct standing *standing);
 /* The record of its controlling owner, or NULL. */
 const struct job *job_parent(const struct job *job);
+/* The reference to a job above it that the cache lacks, or NULL. */
+const struct job_parent *job_unseen_ancestor(const struct job *job);
 
 /* telling.c: fills in job->owner. */
 void job_tell(struct job *job, const struct standing *standing);

@@ -6,6 +6,23 @@ const struct job *job_parent(const struct job *job)
     return job_find(job->namespace->all, job->namespace->name, job->object->traits.parent.uid);
 }
 
+const struct job_parent *job_unseen_ancestor(const struct job *job)
+{
+    const struct core *core = job_core(job);
+    const struct job_object *object = job->object;
+    for (size_t depth = 0; object != NULL && depth < JOB_ANCESTORS_MAX; depth++) {
+        const struct job_parent *parent = &object->traits.parent;
+        enum kind_id kind = kind_of_job(core->settings, parent->api_version, parent->kind);
+        if (kind == KIND_COUNT || kind_followed(core->settings, kind)->adapter == NULL)
+            break;
+        object = (const struct job_object *)cache_find(core->cache, kind, job->namespace->name,
+                                                       parent->name);
+        if (object == NULL || !text_equal(object->meta.uid, parent->uid))
+            return parent;
+    }
+    return NULL;
+}
+
 /* The child of a job that has quota of its own is not charged again. */
 static bool is_within_reach(const struct job *job, enum ancestry ancestry)
 {

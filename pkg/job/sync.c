@@ -68,6 +68,9 @@ static enum action action_for_live_job(struct job *job, const struct standing *s
         /* Someone else started it, without its flavors. */
         return object->placed || !job_has_quota(job) ? ACTION_NONE : ACTION_SUSPEND;
     }
+    if (!object->suspended && is_managed(standing) && standing->ancestry == ANCESTRY_UNSEEN &&
+        !job->ancestor_gone)
+        return ACTION_READ_ANCESTOR;
     if (!object->suspended && (is_managed(standing) || job_has_quota(job)))
         return action_to_stop(job);
     /* Some kinds refuse a change of their templates until their pods have stopped. */

@@ -209,3 +209,18 @@ steps:
 - expect: {job: urgent, is: running}
 - finish: {job: urgent}
 - expect: {workload: a, is: running}
+---
+name: A running child is not stopped because its parent has yet to be seen, but is once that has gone
+only: memory
+config: {integrations: {frameworks: [batch/job, jobset.x-k8s.io/jobset]}}
+objects: [{queue: q, cpu: 10}]
+steps:
+- stall: JobSet
+- create:
+  - {jobSet: set, queue: q, spec: {replicatedJobs: [{name: w, template: {spec: {template: {spec: {containers: [{name: main}]}}}}}]}}
+  - {job: set-w-0, of: {jobSet: set}, queue: q, suspend: false}
+- wait: 1m
+- expect: {job: set-w-0, spec: {suspend: false}}
+- resume: JobSet
+- delete: {jobSet: set}
+- expect: {job: set-w-0, is: waiting, why: [The job that controls it has gone]}

@@ -178,10 +178,15 @@ static bool scrape(void *context, struct buffer *page, struct error *error)
 
 static bool stall(void *context, const char *name, bool stalled, struct error *error)
 {
+    struct driver *driver = ((struct memory *)context)->driver;
+    const struct manager *manager = driver_manager(driver);
     bool known = false;
-    for (enum kind_id kind = 0; kind < KIND_DESCRIBED; kind++) {
-        if (text_equal(kind_get(kind)->name, name)) {
-            driver_stall(((struct memory *)context)->driver, kind, stalled);
+    for (enum kind_id kind = 0; kind < (manager == NULL ? KIND_DESCRIBED : KIND_COUNT); kind++) {
+        const struct kind *type = kind < KIND_DESCRIBED
+                                      ? kind_get(kind)
+                                      : kind_followed(manager_lookup(manager)->settings, kind);
+        if (type != NULL && text_equal(type->name, name)) {
+            driver_stall(driver, kind, stalled);
             known = true;
         }
     }
