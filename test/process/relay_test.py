@@ -17,7 +17,8 @@ class RelayTest(Runners, ManagerTest):
         cls.seaweed = Seaweed(cls)
 
     def setUp(self):
-        self.request("POST", "/api/v1/namespaces", {"metadata": {"name": "sluice-system"}})
+        for name in "sluice-system", "team-a":
+            self.request("POST", "/api/v1/namespaces", {"metadata": {"name": name}})
         self.group()
 
     def start(self, store, env=None, **output):
@@ -29,7 +30,7 @@ class RelayTest(Runners, ManagerTest):
     def keeps_output_for_as_long_as_its_job(self, store):
         manager = self.start(store, maxLogSize="1Ki", maxArtifactsSize="4Mi")
         self.start_pod(manager)
-        name, uid = self.submit('echo "$SLUICE_JOB_NAME"; seq 400000 >a; : >b; echo x >c; chmod +x c; exit 3', artifacts=["*"])
+        name, uid = self.runner_job('echo "$SLUICE_JOB_NAME"; seq 400000 >a; : >b; echo x >c; chmod +x c; exit 3', artifacts=["*"])
         status = self.settled(manager, name)
         numbers = "".join(f"{n}\n" for n in range(1, 400001)).encode()
         self.assertEqual((status["phase"], status["exitCode"], status["output"]), ("Failed", 3, {
@@ -40,7 +41,7 @@ class RelayTest(Runners, ManagerTest):
             {"name": name, "offset": offset, "size": len(data), "executable": name == "c", "sha256": hashlib.sha256(data).hexdigest()}
             for name, offset, data in [("a", 0, numbers), ("b", len(numbers), b""), ("c", len(numbers), b"x\n")]])
 
-        large, large_uid = self.submit("seq 1000; head -c 4194305 /dev/zero >large", artifacts=["large"])
+        large, large_uid = self.runner_job("seq 1000; head -c 4194305 /dev/zero >large", artifacts=["large"])
         status = self.settled(manager, large)
         self.assertEqual((status["phase"], status["output"]["state"]), ("Succeeded", "Stored"))
         self.assertRegex(status["output"]["message"], "^the log is cut at its limit of 1024 bytes; large is left out")
@@ -68,7 +69,7 @@ class RelayTest(Runners, ManagerTest):
         store = self.bucket()
         manager = self.start(store)
         pod = self.start_pod(manager)
-        name, uid = self.submit(f"echo before; {self.held()}; echo after")
+        name, uid = self.runner_job(f"echo before; {self.held()}; echo after")
         manager.wait_for("the job runs", pod.container_log)
         manager.kill()
         self.gate.touch()
@@ -81,7 +82,7 @@ class RelayTest(Runners, ManagerTest):
         store = self.bucket()
         manager = self.start(store)
         pod = self.start_pod(manager)
-        name, uid = self.submit("echo log; echo file >a", artifacts=["a"])
+        name, uid = self.runner_job("echo log; echo file >a", artifacts=["a"])
         before = self.settled(manager, name)
         manager.stop()
         self.assertEqual(self.request("PATCH", f"{RUNNER_JOBS}/{name}/status", {"status": {"output": None}})[0], 200)
@@ -94,7 +95,7 @@ class RelayTest(Runners, ManagerTest):
         store = Directory(self)
         manager = self.start(store)
         pod = self.start_pod(manager)
-        name, uid = self.submit("echo last words; while kill -0 $PPID; do sleep 0.01; done")
+        name, uid = self.runner_job("echo last words; while kill -0 $PPID; do sleep 0.01; done")
         manager.wait_for("the log is fetched", lambda: f"{uid}/log" in store.keys() and store.read(f"{uid}/log"))
         pod.kill()
         self.request("DELETE", pod.path)
@@ -107,11 +108,11 @@ class RelayTest(Runners, ManagerTest):
         store = Directory(self)
         manager = self.start(store)
         pod = self.start_pod(manager)
-        name, uid = self.submit("trap 'echo stopped; exit' TERM; echo up; sleep 1000 & wait")
+        name, uid = self.runner_job("trap 'echo stopped; exit' TERM; echo up; sleep 1000 & wait")
         manager.wait_for("the job runs", lambda: store.keys() and pod.container_log())
         self.request("DELETE", f"{RUNNER_JOBS}/{name}")
         manager.wait_for("it stops", lambda: pod.container_log() == b"up\nstopped\n" and not store.keys())
-        self.assertEqual(self.settled(manager, self.submit("true")[0])["phase"], "Succeeded")
+        self.assertEqual(self.settled(manager, self.runner_job("true")[0])["phase"], "Succeeded")
         self.assertNotIn(f"{uid}/log", store.keys())
 
     def test_a_store_that_fails_is_named_and_the_result_stands(self):
@@ -128,7 +129,7 @@ class RelayTest(Runners, ManagerTest):
             with self.subTest(cause):
                 manager = self.start(store, env)
                 pod = pod or self.start_pod(manager)
-                status = self.settled(manager, self.submit("echo a | tee a", artifacts=["a"])[0])
+                status = self.settled(manager, self.runner_job("echo a | tee a", artifacts=["a"])[0])
                 manager.stop()
                 self.assertEqual((status["phase"], status["exitCode"], status["output"]["state"]), ("Succeeded", 0, state))
                 self.assertRegex(status["output"]["message"], cause)
@@ -157,7 +158,7 @@ class RelayTest(Runners, ManagerTest):
         store.output["s3"]["endpoint"] = f"http://127.0.0.1:{server.server_port}"
         manager = self.start(store)
         self.start_pod(manager)
-        self.assertEqual(self.settled(manager, self.submit("echo whole")[0])["output"]["state"], "Stored")
+        self.assertEqual(self.settled(manager, self.runner_job("echo whole")[0])["output"]["state"], "Stored")
         self.assertEqual(logs, [b"whole\n"] * 2)
 
     def test_a_bucket_needs_its_keys(self):
@@ -167,7 +168,7 @@ class RelayTest(Runners, ManagerTest):
 
     def test_no_script_goes_to_another_executor_than_the_pods_own(self):
         manager = self.start(None)
-        name, _ = self.submit("echo private")
+        name, _ = self.runner_job("echo private")
         pod = self.start_pod(manager, fingerprint="0" * 64)
         manager.wait_for_log("its certificate is not the one in the pod's status")
         manager.wait_for("the job waits", lambda: self.status(name))
@@ -176,8 +177,8 @@ class RelayTest(Runners, ManagerTest):
     def test_pods_are_replaced_with_their_authority(self):
         manager = self.start(None)
         old = self.start_pod(manager)
-        self.settled(manager, self.submit("true")[0])
+        self.settled(manager, self.runner_job("true")[0])
         self.request("PATCH", "/api/v1/namespaces/sluice-system/secrets/sluice-runner-authority", {"data": None})
         new = self.start_pod(manager)
-        self.assertEqual(self.settled(manager, self.submit("echo new")[0])["phase"], "Succeeded")
+        self.assertEqual(self.settled(manager, self.runner_job("echo new")[0])["phase"], "Succeeded")
         self.assertEqual((old.container_log(), new.container_log()), (b"", b"new\n"))

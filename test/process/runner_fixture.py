@@ -15,8 +15,8 @@ from manager import NUMBERS, scratch, wait_for
 from runner_pod import RunnerPod
 
 SLUICE_API = "/apis/sluice.dev/v1alpha1"
-RUNNER_JOBS = f"{SLUICE_API}/namespaces/default/runnerjobs"
-PODS = "/api/v1/namespaces/default/pods"
+RUNNER_JOBS = f"{SLUICE_API}/namespaces/team-a/runnerjobs"
+PODS = "/api/v1/namespaces/team-a/pods"
 
 
 class Directory:
@@ -101,7 +101,7 @@ class Runners:
         self.gate = scratch(self) / "gate"
         self.create(f"{SLUICE_API}/jobrunnergroups", {
             "apiVersion": "sluice.dev/v1alpha1", "kind": "JobRunnerGroup", "metadata": {"name": self.group_name},
-            "spec": {"cluster": "test", "namespace": "default", "image": "none", "reusePods": True,
+            "spec": {"cluster": "test", "namespace": "team-a", "image": "none", "reusePods": True,
                      "scaling": {"manual": {"desiredPods": 1}}} | spec})
         self.addCleanup(self.request, "DELETE", RUNNER_JOBS)
         self.addCleanup(self.request, "DELETE", f"{SLUICE_API}/jobrunnergroups/{self.group_name}")
@@ -128,7 +128,7 @@ class Runners:
         """A line of script that waits until the test calls self.gate.touch()."""
         return f"until [ -e {self.gate} ]; do sleep 0.01; done"
 
-    def submit(self, script, **spec):
+    def runner_job(self, script, **spec):
         metadata = self.create(RUNNER_JOBS, {
             "apiVersion": "sluice.dev/v1alpha1", "kind": "RunnerJob", "metadata": {"name": f"job-{next(NUMBERS)}"},
             "spec": {"runnerGroup": self.group_name, "script": script} | spec})["metadata"]
