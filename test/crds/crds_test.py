@@ -7,7 +7,8 @@ import time
 import yaml
 
 import rules
-from control_plane import ROOT, ControlPlaneTest
+from control_plane import ROOT
+from twin import TwinTest
 
 CRDS = {crd["spec"]["names"]["kind"]: crd["spec"]
         for crd in (yaml.safe_load(file.read_text()) for file in (ROOT / "crds").glob("*.yaml"))}
@@ -27,7 +28,7 @@ def fields(node, path):
         yield from fields(child, f"{path}.{name}")
 
 
-class Crds(ControlPlaneTest):
+class Crds(TwinTest):
     def post(self, kind, body, name=None):
         namespace = "/namespaces/default" if CRDS[kind]["scope"] == "Namespaced" else ""
         path = f"/apis/kueue.x-k8s.io/v1beta2{namespace}/{CRDS[kind]['names']['plural']}"
