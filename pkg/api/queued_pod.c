@@ -51,12 +51,19 @@ static void decode_request(struct decoder *decoder, struct queued_pod *pod, cons
 
 static void decode_parent(const struct settings *settings, struct queued_pod *pod)
 {
+    static const struct label makers[] = {{FRAMEWORK_DEPLOYMENT, "Deployment"},
+                                          {FRAMEWORK_STATEFUL_SET, "StatefulSet"},
+                                          {FRAMEWORK_LEADER_WORKER_SET, "LeaderWorkerSet"}};
     const char *framework = labels_get(&pod->annotations, ANNOTATION_SUSPENDING_PARENT);
     const struct job_parent *controller = &pod->traits.parent;
     const char *set = labels_get(&pod->traits.labels, LEADER_WORKER("name"));
     int64_t index = 0;
     pod->has_suspending_parent = framework != NULL;
     pod->parent.kind = KIND_COUNT;
+    for (size_t i = 0; i < ARRAY_LENGTH(makers); i++) {
+        if (text_equal(framework, makers[i].key))
+            pod->maker = makers[i].value;
+    }
     if (!text_equal(controller->kind, "StatefulSet") || controller->name == NULL ||
         controller->uid == NULL)
         return;

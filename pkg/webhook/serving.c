@@ -1,6 +1,7 @@
 /* The rules for Deployments, StatefulSets and LeaderWorkerSets, which hand their terms to their
  * pods. */
 #include "pod.h"
+#include "sluice/api/concurrency.h"
 #include "sluice/api/decode.h"
 #include "sluice/api/queued_pod.h"
 #include "sluice/placement.h"
@@ -132,6 +133,20 @@ static void weigh_terms(struct verdict *verdict, const struct serving_kind *kind
     pod_shapes_release(&decoder.shapes);
 }
 
+static void weigh_annotations(struct verdict *verdict, const struct serving_kind *kind)
+{
+    const struct json *object = verdict->new.json;
+    const struct job_traits traits = {.group = decode_annotation(object, ANNOTATION_GROUP),
+                                      .policy = decode_annotation(object, ANNOTATION_GROUP_POLICY),
+                                      .limit = decode_annotation(object, ANNOTATION_GROUP_LIMIT)};
+    struct json *template = json_copy(verdict->arena, json_at(object, kind->templates[0]));
+    struct error error;
+    if (!concurrency_lint_annotations(&traits, &error) ||
+        (json_is(template, JSON_OBJECT) && decode_annotation(object, ANNOTATION_AFFINITY) != NULL &&
+         !placement_apply(&(struct vector){0}, &(struct labels){0}, template, template, &error)))
+        verdict_refuse(verdict, "%s", error.message);
+}
+
 static void guard_queue(struct verdict *verdict)
 {
     bool ready = json_int(json_at(verdict->old.json, "status.readyReplicas"), 0) > 0;
@@ -180,6 +195,7 @@ void verdict_validate_serving(struct verdict *verdict)
         return;
     if (is_labelled(verdict->new.json))
         weigh_terms(verdict, kind);
+    weigh_annotations(verdict, kind);
     if (verdict->old.json != NULL)
         guard_queue(verdict);
     if (kind->size != NULL && is_labelled(verdict->old.json))

@@ -50,6 +50,18 @@ bool pod_action_run(struct actor *actor, const struct subject *subject,
                NULL;
 }
 
+bool pod_action_resize(struct actor *actor, const struct subject *subject,
+                       const struct json *shorthand, struct error *error)
+{
+    struct json *patch =
+        tree_yaml(actor->arena, "{spec: {containers: [{name: main, image: busybox}]}}");
+    json_put(tree_open(json_at(patch, "spec.containers")->first, "resources.requests"), "cpu",
+             json_get(shorthand, "cpu"));
+    return tree_check_keys(shorthand, "pod cpu", error) &&
+           action_send(actor, METHOD_PATCH, path_of(actor, subject, "/resize"), patch, error) !=
+               NULL;
+}
+
 bool pod_action_end(struct actor *actor, const struct subject *subject, bool succeeded,
                     struct error *error)
 {

@@ -8,6 +8,9 @@ void pod_action_prepare(struct json *pod, struct json *shorthand);
 /* Gives it a node, and makes it Running and Ready. */
 bool pod_action_run(struct actor *actor, const struct subject *subject,
                     const struct json *shorthand, struct error *error);
+/* Sets the cpu that its one container requests. Only the real server can. */
+bool pod_action_resize(struct actor *actor, const struct subject *subject,
+                       const struct json *shorthand, struct error *error);
 /* Its containers exit. If it was deleted, it then goes. */
 bool pod_action_end(struct actor *actor, const struct subject *subject, bool succeeded,
                     struct error *error);

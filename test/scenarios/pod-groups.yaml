@@ -223,3 +223,32 @@ steps:
 - expect: [{pod: a, is: running}, {pod: b, is: running}]
 - finish: {pod: a, then: {conditions: {PodsReady: false}, workload: {status: {reclaimablePods: [{count: 1}]}}}}
 - run: {pod: b, then: {conditions: {PodsReady: true}}}
+---
+name: A group of too many roles says so on its first pod, to which the others point
+only: memory
+config: {integrations: {frameworks: [pod]}}
+objects: [{queue: q, cpu: 200}]
+steps:
+- create:
+  - {pod: p01, queue: q, cpu: 1, gated: true, podGroup: [g, 19]}
+  - {pod: p02, queue: q, cpu: 2, gated: true, podGroup: [g, 19]}
+  - {pod: p03, queue: q, cpu: 3, gated: true, podGroup: [g, 19]}
+  - {pod: p04, queue: q, cpu: 4, gated: true, podGroup: [g, 19]}
+  - {pod: p05, queue: q, cpu: 5, gated: true, podGroup: [g, 19]}
+  - {pod: p06, queue: q, cpu: 6, gated: true, podGroup: [g, 19]}
+  - {pod: p07, queue: q, cpu: 7, gated: true, podGroup: [g, 19]}
+  - {pod: p08, queue: q, cpu: 8, gated: true, podGroup: [g, 19]}
+  - {pod: p09, queue: q, cpu: 9, gated: true, podGroup: [g, 19]}
+  - {pod: p10, queue: q, cpu: 10, gated: true, podGroup: [g, 19]}
+  - {pod: p11, queue: q, cpu: 11, gated: true, podGroup: [g, 19]}
+  - {pod: p12, queue: q, cpu: 12, gated: true, podGroup: [g, 19]}
+  - {pod: p13, queue: q, cpu: 13, gated: true, podGroup: [g, 19]}
+  - {pod: p14, queue: q, cpu: 14, gated: true, podGroup: [g, 19]}
+  - {pod: p15, queue: q, cpu: 15, gated: true, podGroup: [g, 19]}
+  - {pod: p16, queue: q, cpu: 16, gated: true, podGroup: [g, 19]}
+  - {pod: p17, queue: q, cpu: 17, gated: true, podGroup: [g, 19]}
+  - {pod: p18, queue: q, cpu: 18, gated: true, podGroup: [g, 19]}
+  - {pod: p19, queue: q, cpu: 19, gated: true, podGroup: [g, 19]}
+- expect:
+  - {pod: p01, event: [ErrWorkloadCompose, more than 18 roles]}
+  - {pod: p18, event: [ErrWorkloadCompose, Pod p01 says why]}

@@ -145,3 +145,44 @@ steps:
 - create: {pod: llm-0, of: {statefulSet: llm}, gated: true, then: running}
 - expect: {queue: q, usage: {cpu: 5}}
 - create: {pod: llm-0-1, of: {statefulSet: llm}, gated: true, cpu: 2, annotations: {leaderworkerset.sigs.k8s.io/leader-name: llm-0}, then: running}
+---
+name: A StatefulSet that Kueue admitted goes on, and a pod that Kueue gated gets its place
+config: {integrations: {frameworks: [statefulset]}}
+objects:
+- {queue: q, cpu: 2}
+- statefulSet: db
+  queue: q
+  spec:
+    replicas: 2
+    selector: {matchLabels: {app: db}}
+    template:
+      metadata: {labels: {app: db}, annotations: {kueue.x-k8s.io/pod-suspending-parent: statefulset}}
+      spec: &spec {restartPolicy: Always, containers: [{name: main, image: busybox, resources: {requests: {cpu: 1}}}]}
+- workload: statefulset-db-1a2b3
+  queue: q
+  annotations: {kueue.x-k8s.io/is-group-workload: "true"}
+  spec: {priority: 0, podSets: [{name: main, count: 2, template: {spec: *spec}}]}
+  status:
+    admission: {clusterQueue: q, podSetAssignments: [{name: main, count: 2, flavors: {cpu: default}, resourceUsage: {cpu: 2}}]}
+    conditions:
+    - {type: QuotaReserved, status: "True", reason: QuotaReserved, message: "", lastTransitionTime: $now}
+    - {type: Admitted, status: "True", reason: Admitted, message: "", lastTransitionTime: $now}
+- pod: db-0
+  of: {statefulSet: db}
+  labels: {kueue.x-k8s.io/managed: "true", kueue.x-k8s.io/queue-name: q}
+  annotations: &kueues
+    kueue.x-k8s.io/pod-group-name: statefulset-db-1a2b3
+    kueue.x-k8s.io/prebuilt-workload-name: statefulset-db-1a2b3
+    kueue.x-k8s.io/pod-group-total-count: "2"
+    kueue.x-k8s.io/role-hash: main
+- pod: db-1
+  of: {statefulSet: db}
+  gated: true
+  annotations: *kueues
+  spec: {schedulingGates: [{name: kueue.x-k8s.io/admission}, {name: kueue.x-k8s.io/topology}]}
+steps:
+- expect:
+  - {pod: db-1, spec: {schedulingGates: null}}
+  - {pod: db-0, metadata: {deletionTimestamp: null}}
+  - {workload: statefulset-db-1a2b3, is: running, metadata: {ownerReferences: [{kind: StatefulSet}]}}
+  - {queue: q, usage: {cpu: 2}, status: {pendingWorkloads: 0}}

@@ -46,6 +46,7 @@ struct queued_pod {
     bool labelled; /* with a queue name, valid or not */
     bool managed;
     bool has_suspending_parent; /* a controller will make it again, so it needs no finalizer */
+    const char *maker;          /* "Deployment", "StatefulSet", "LeaderWorkerSet" or NULL */
     struct pod_parent_name parent;
     bool is_worker; /* of a LeaderWorkerSet */
 
