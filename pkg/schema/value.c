@@ -101,6 +101,7 @@ static void check_pattern(struct walk *walk, const struct json *schema, const st
         walk_fault(walk, "\"%.100s\" must match %s", value->text, pattern);
 }
 
+/* The server holds a custom object to no width of integer. */
 static void check_format(struct walk *walk, const char *format, const struct json *value)
 {
     struct error error;
@@ -108,7 +109,7 @@ static void check_format(struct walk *walk, const char *format, const struct jso
     quantity amount;
     if (text_equal(format, "date-time") && !time_parse(json_text(value), &time))
         walk_fault(walk, "must be a time such as 2025-01-31T14:30:00Z");
-    else if (text_equal(format, "int32") && value->type == JSON_NUMBER &&
+    else if (text_equal(format, "int32") && !walk->schema->custom && value->type == JSON_NUMBER &&
              (strtod(value->text, NULL) < INT32_MIN || strtod(value->text, NULL) > INT32_MAX))
         walk_fault(walk, "%s does not fit in 32 bits", value->text);
     else if (text_equal(format, "quantity") && !quantity_decode(value, &amount, &error))

@@ -66,7 +66,7 @@ class Kubernetes(TwinTest):
             ("scheduling.k8s.io/v1", "PriorityClass", "priorityclasses", "a", {"value": 10 ** 9 + 1}, False),
             ("node.k8s.io/v1", "RuntimeClass", "runtimeclasses", "a", {"handler": "runc"}, True),
             ("node.k8s.io/v1", "RuntimeClass", "runtimeclasses", "a", {}, False),
-            ("kueue.x-k8s.io/v1beta2", "WorkloadPriorityClass", "workloadpriorityclasses", "a", {"value": 2 ** 31}, False),
+            ("kueue.x-k8s.io/v1beta2", "WorkloadPriorityClass", "workloadpriorityclasses", "a", {"value": 2 ** 31}, True),
             ("kueue.x-k8s.io/v1beta2", "ResourceFlavor", "resourceflavors", "a" * 253, {}, True),
             ("kueue.x-k8s.io/v1beta2", "ResourceFlavor", "resourceflavors", "a" * 254, {}, False),
         ]:
