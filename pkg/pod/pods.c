@@ -228,3 +228,9 @@ void pods_changed(struct pods *all, const struct object *old, const struct objec
             wake_namespace(all, object->namespace);
     }
 }
+
+const char *pods_why_waiting(const struct pods *all, const struct object *pod)
+{
+    const struct pod_record *record = map_get(&all->records, pod->key);
+    return record == NULL ? NULL : record->notice;
+}
