@@ -2,7 +2,7 @@
 
 import itertools
 
-from control_plane import ControlPlaneTest
+from twin import TwinTest
 
 GROUPS = "/apis/sluice.dev/v1alpha1/jobrunnergroups"
 JOBS = "/apis/sluice.dev/v1alpha1/namespaces/default/runnerjobs"
@@ -172,7 +172,7 @@ JOB_UPDATES = [
 ]
 
 
-class Runners(ControlPlaneTest):
+class Runners(TwinTest):
     def post(self, collection, changes, name=None):
         kind, base = BASES[collection]
         return self.request("POST", collection + "?fieldValidation=Strict", {
