@@ -100,7 +100,8 @@ static void open_seats(struct runner_group *group, size_t count)
 static void choose_seats(struct runner_group *group)
 {
     const struct runner_group_object *object = group->object;
-    size_t desired = group->hold.reason != NULL ? 0 : (size_t)object->desired_pods;
+    size_t desired =
+        object == NULL || group->hold.reason != NULL ? 0 : (size_t)object->desired_pods;
     struct vector candidates = {0};
     MAP_FOR_EACH (struct seat, seat, &group->seats) {
         if (desired > 0 && seat->number >= 0 && text_equal(seat->namespace, object->namespace) &&

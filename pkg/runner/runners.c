@@ -116,7 +116,8 @@ static void surroundings_changed(struct runners *all, const struct object *old,
     const struct object *object = new != NULL ? new : old;
     enum kind_id kind = object->kind;
     if (kind == KIND_NAMESPACE &&
-        (namespace_labels_changed(old, new) || old->deleting != new->deleting)) {
+        (old == NULL || new == NULL || namespace_labels_changed(old, new) ||
+         old->deleting != new->deleting)) {
         review_groups(all, object->name);
         wake_unfinished_jobs(all, object->name);
     } else if (kind == KIND_PLACEMENT_POLICY) {

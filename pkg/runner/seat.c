@@ -35,8 +35,9 @@ bool seat_is_busy(const struct seat *seat)
 
 static bool is_current(const struct seat *seat)
 {
-    return seat->group->blueprint.template != NULL &&
-           text_equal(seat->pod->revision, seat->group->blueprint.revision);
+    const struct blueprint *blueprint = &seat->group->blueprint;
+    return blueprint->template != NULL && text_equal(seat->pod->revision, blueprint->revision) &&
+           seat->pod->queued == (blueprint->wanted.queue_name != NULL);
 }
 
 static bool is_spent(const struct seat *seat)
@@ -54,8 +55,7 @@ bool seat_is_usable(const struct seat *seat)
         seat->tenant.contact != CONTACT_MADE || !is_current(seat) || is_spent(seat))
         return false;
     const struct workload_object *stored = tie_stored(&seat->tie);
-    return seat->group->object->queue_name == NULL ||
-           (pod->queued && stored != NULL && workload_may_run(stored));
+    return !pod->queued || (stored != NULL && workload_may_run(stored));
 }
 
 const char *seat_failure(const struct seat *seat)

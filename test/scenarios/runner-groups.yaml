@@ -309,3 +309,37 @@ steps:
 - create: {runnerGroup: ci, queue: q, then: {conditions: {Ready: [False, WaitingForQuota, admission checks]}}}
 - answer: {workloadOf: ci, check: budget, state: Ready, podSetUpdates: [{name: main, labels: {paid: 'yes'}}]}
 - runners: {pod: {metadata: {labels: {paid: 'yes'}}}}
+---
+name: Pods are created as quota comes, and go with their group
+config: {runners: {executorImage: executor}}
+objects: [{namespace: sluice-system}, {queue: q, cpu: 1}]
+steps:
+- create: {runnerGroup: ci, pods: 2, queue: q, then: {status: {pods: 1}, conditions: {Ready: [False, WaitingForQuota]}}}
+- patch: {queue: q, cpu: 2}
+- expect: [{runnerGroup: ci, status: {pods: 2}}, {queue: q, usage: {cpu: 2}}]
+- manager: restart-writes-nothing
+- delete: {runnerGroup: ci}
+- expect: [{runnerGroup: ci, absent: true}, {queue: q, usage: {cpu: 0}}]
+---
+name: A misspelt field of the template is refused by name, until it is mended
+only: real
+config: {runners: {executorImage: executor}}
+objects: [{namespace: sluice-system}]
+steps:
+- create:
+    runnerGroup: ci
+    spec: {podTemplate: {spec: {nodeSelecter: {pool: spot}}}}
+    then: {status: {pods: 0}, conditions: {Ready: [False, PodsFailing, unknown field, spec.nodeSelecter]}}
+- patch:
+    runnerGroup: ci
+    spec: {podTemplate: {spec: {nodeSelecter: null}}}
+    then: {status: {pods: 1}, conditions: {Ready: [False, PodsStarting]}}
+---
+name: Runner pods are not queued a second time as plain pods
+webhooks: true
+config: {runners: {executorImage: executor}, integrations: {frameworks: [batch/job, pod]}}
+objects: [{namespace: sluice-system}, {queue: default, cpu: 4}, {queue: q, cpu: 1}]
+steps:
+- create: {runnerGroup: ci, queue: q, then: {status: {pods: 1}}}
+- create: {pod: plain}
+- expect: [{queue: default, usage: {cpu: 1}}, {queue: q, usage: {cpu: 1}}]
