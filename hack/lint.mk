@@ -1,7 +1,7 @@
 # Formatting and static checks. Included by GNUmakefile.
 
 C_FILES := $(C_SOURCES) $(wildcard include/*/*.h include/*/*/*.h cmd/*/*.h pkg/*/*.h test/*/*.h test/*/*/*.h)
-SCRIPTS := .ci/run $(wildcard hack/*.sh test/e2e/*.sh test/e2e/steps/*.sh)
+SCRIPTS := .ci/run $(wildcard hack/*.sh test/bench/*.sh test/e2e/*.sh test/e2e/steps/*.sh)
 FILES ?= $(C_FILES)
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
 
