@@ -20,7 +20,9 @@ metadata:
     app.kubernetes.io/component: access
     rbac.kueue.x-k8s.io/batch-admin: "true"
 rules:
-- {apiGroups: [""], resources: [namespaces, limitranges], verbs: [list]}
+- {apiGroups: [""], resources: [namespaces, limitranges, pods], verbs: [list]}
+- {apiGroups: [apps], resources: [statefulsets], verbs: [list]}
+- {apiGroups: [leaderworkerset.x-k8s.io], resources: [leaderworkersets], verbs: [list]}
 - {apiGroups: [""], resources: [configmaps], resourceNames: [sluice-manager-config], verbs: [get]}
 - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list]}
 - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list]}
