@@ -155,6 +155,7 @@ static bool is_as_good_as_gone(const struct object *object)
     return object->deleting && object->finalizer_count == 0;
 }
 
+/* While a write is in flight there is nothing to decide: its reply wakes the task again. */
 static void sync_cluster_queue(struct task *task)
 {
     struct cluster_queue *queue = CONTAINER_OF(task, struct cluster_queue, status.task);
@@ -163,7 +164,7 @@ static void sync_cluster_queue(struct task *task)
         want_status(core, &queue->status, NULL);
     else if (finalizer_is_wrong(queue))
         writer_want(core->writer, &queue->status.slot, RANK_FREE, NULL);
-    else
+    else if (!writer_is_busy(&queue->status.slot))
         want_status(core, &queue->status, cluster_queue_changes(queue));
 }
 
@@ -207,7 +208,8 @@ static struct json *local_queue_changes(const struct local_queue *queue)
 static void sync_local_queue(struct task *task)
 {
     struct local_queue *queue = CONTAINER_OF(task, struct local_queue, status.task);
-    want_status(queue->all->core, &queue->status, local_queue_changes(queue));
+    if (!writer_is_busy(&queue->status.slot))
+        want_status(queue->all->core, &queue->status, local_queue_changes(queue));
 }
 
 static void plan_local_queue(struct write_slot *slot, struct write *write)
@@ -228,7 +230,8 @@ static struct json *cohort_changes(const struct cohort *cohort)
 static void sync_cohort(struct task *task)
 {
     struct cohort *cohort = CONTAINER_OF(task, struct cohort, status.task);
-    want_status(cohort->all->core, &cohort->status, cohort_changes(cohort));
+    if (!writer_is_busy(&cohort->status.slot))
+        want_status(cohort->all->core, &cohort->status, cohort_changes(cohort));
 }
 
 static void plan_cohort(struct write_slot *slot, struct write *write)
