@@ -81,6 +81,7 @@ struct entrant_job {
     const struct job_traits *traits; /* NULL without the object */
     const char *document;            /* or NULL */
     const char *record;              /* as it is stored, or NULL */
+    bool ended;
 };
 
 struct concurrency;

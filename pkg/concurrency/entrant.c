@@ -206,6 +206,9 @@ void entrant_join(struct entrant *entrant, const struct entrant_job *job, bool r
 {
     struct concurrency *all = entrant->all;
     uint64_t inputs = digest_inputs(job, running);
+    /* What is still written to a job that has ended cannot change its groups. */
+    if (job->ended && job->traits != NULL && entrant->inputs != 0 && !entrant->unnamed)
+        return;
     if (inputs == entrant->inputs && (!entrant->unnamed || job->document == NULL))
         return;
     entrant->inputs = inputs;

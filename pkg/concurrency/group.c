@@ -19,6 +19,7 @@ struct group *group_open(struct concurrency *all, const char *key)
         group->key = text_copy(key);
         group->task = (struct task){.run = listing_sync, .stage = STAGE_STATUS};
         group->slot = (struct write_slot){.methods = &listing_methods, .task = &group->task};
+        group->listing_is_current = true;
         map_put(&all->groups, group->key, group);
     }
     return group;
@@ -43,12 +44,11 @@ void group_touch(struct group *group, bool stale)
 {
     struct concurrency *all = group->all;
     group->stale |= stale;
-    group->listing_is_current = false;
+    listing_outdate(group);
     if (group->turn.position == 0)
         group->turn_number = all->turns_taken++;
     heap_place(&all->turns, &group->turn, settles_before);
     agenda_wake(&all->core->agenda, &all->task);
-    agenda_wake(&all->core->agenda, &group->task);
 }
 
 void groups_settle_next(struct task *task)

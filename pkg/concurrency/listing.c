@@ -8,6 +8,8 @@
 /* The least time between two writes, and after one that found no CRD or no permission. */
 #define LISTING_INTERVAL SECOND
 #define REFUSAL_PAUSE (30 * SECOND)
+/* Handing a slot on takes several steps, which are worth one write. */
+#define SETTLING_TIME (100 * MILLISECOND)
 
 struct parent {
     size_t counts[2]; /* active, queued */
@@ -128,6 +130,15 @@ static void done(struct write_slot *slot, const struct reply *reply)
 }
 
 const struct write_methods listing_methods = {.plan = plan, .done = done};
+
+void listing_outdate(struct group *group)
+{
+    struct agenda *agenda = &group->all->core->agenda;
+    if (group->listing_is_current)
+        group->next_listing = MAX_OF(group->next_listing, agenda->now + SETTLING_TIME);
+    group->listing_is_current = false;
+    agenda_wake(agenda, &group->task);
+}
 
 void listing_sync(struct task *task)
 {

@@ -198,6 +198,7 @@ void verdicts_on_arrivals(struct group *group);
 void verdicts_to_make_room(struct group *group);
 
 /* listing.c */
+void listing_outdate(struct group *group);
 void listing_sync(struct task *task);
 extern const struct write_methods listing_methods;
 void listing_changed(struct concurrency *all, const struct object *old, const struct object *new);

@@ -117,7 +117,8 @@ static struct entrant_job job_of(const struct view *view)
     const struct workload_owner *owner = view->workload->owner;
     const struct workload_object *stored = view->workload->stored;
     struct entrant_job job = {.namespace = view->meta->namespace,
-                              .record = stored == NULL ? NULL : stored->groups};
+                              .record = stored == NULL ? NULL : stored->groups,
+                              .ended = owner->finish_reason != NULL};
     if (owner->object != NULL) {
         job.object = owner->object;
         job.traits = owner->traits;

@@ -187,6 +187,8 @@ static void hand_on(struct cluster *cluster, int holder)
     cluster->spent = clock_time() - began;
     play(cluster);
     cluster->successor = NULL;
+    cluster->now += SECOND;
+    play(cluster);
     require(cluster->until_slot > 0 && cluster->until_start > 0, "the next Job did not start");
 }
 
