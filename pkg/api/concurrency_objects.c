@@ -70,7 +70,9 @@ bool concurrency_lint_annotations(const struct job_traits *traits, struct error 
 static void check_kind(const struct settings *settings, struct object *object, size_t index,
                        const char *name)
 {
-    static const char *const built_in[] = {"Job", "Pod", "PipelineRun", "TaskRun", "RunnerJob"};
+    static const char *const built_in[] = {
+        "Job",         "Pod",     "Deployment", "StatefulSet", "LeaderWorkerSet",
+        "PipelineRun", "TaskRun", "RunnerJob"};
     struct spelling spelling = {.word = name};
     for (size_t i = 0; i < ARRAY_LENGTH(built_in) + settings->described_kind_count; i++) {
         const struct kind *described = i < ARRAY_LENGTH(built_in)

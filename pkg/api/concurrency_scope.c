@@ -1,5 +1,6 @@
 /* Which policies and annotations apply to a job. */
 #include "sluice/api/concurrency.h"
+#include "sluice/api/queued_pod.h"
 
 static bool has_annotations(const struct job_traits *traits)
 {
@@ -56,14 +57,22 @@ static bool is_part_of_a_job(const struct group_subject *subject)
            kind_of_parent(subject->lookup, &subject->traits->parent) != KIND_COUNT;
 }
 
+/* A Deployment and its like take their slots through their pods. */
+static bool covers(const struct concurrency_policy_object *policy, const struct object *job)
+{
+    const char *maker =
+        job->kind == KIND_QUEUED_POD ? ((const struct queued_pod *)job)->maker : NULL;
+    return concurrency_policy_covers_kind(policy, job->type->name) ||
+           (maker != NULL && concurrency_policy_covers_kind(policy, maker));
+}
+
 bool concurrency_policy_selects(const struct concurrency_policy_object *policy,
                                 const struct group_subject *subject)
 {
     const struct object *job = subject->object;
     if (policy->meta.deleting ||
         (policy->meta.namespace != NULL && !text_equal(policy->meta.namespace, job->namespace)) ||
-        !concurrency_policy_covers_kind(policy, job->type->name) ||
-        !selector_matches(&policy->selector, &subject->traits->labels) ||
+        !covers(policy, job) || !selector_matches(&policy->selector, &subject->traits->labels) ||
         (policy->kind_count == 0 && is_part_of_a_job(subject)))
         return false;
     if (policy->meta.namespace != NULL)
