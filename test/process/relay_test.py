@@ -3,10 +3,15 @@
 import hashlib
 import http.server
 import json
+import select
+import socket
+import socketserver
+import ssl
+import subprocess
 import threading
 import uuid
 
-from manager import ManagerTest
+from manager import ManagerTest, scratch
 from runner_fixture import RUNNER_JOBS, Bucket, Directory, Runners, Seaweed, runner_settings
 
 
@@ -26,6 +31,10 @@ class RelayTest(Runners, ManagerTest):
 
     def bucket(self):
         return Bucket(self, self.seaweed)
+
+    def serve(self, server):
+        threading.Thread(target=self.enterContext(server).serve_forever, args=(0.01,)).start()
+        self.addCleanup(server.shutdown)
 
     def keeps_output_for_as_long_as_its_job(self, store):
         manager = self.start(store, maxLogSize="1Ki", maxArtifactsSize="4Mi")
@@ -77,6 +86,35 @@ class RelayTest(Runners, ManagerTest):
         status = self.settled(self.start(store), name)
         self.assertEqual((status["phase"], status["output"]["state"]), ("Succeeded", "Stored"))
         self.assertEqual((store.read(f"{uid}/log"), pod.container_log()), (b"before\nafter\n",) * 2)
+
+    def test_connections_that_break_in_the_log_and_in_the_artifacts_lose_nothing(self):
+        # Each is 2 MB, so the first two cuts fall in the log and the third in the artifacts.
+        budgets = [700_000, 700_000, 1_500_000]
+
+        def between(address, port):
+            class Cutter(socketserver.BaseRequestHandler):
+                def handle(self):
+                    left = budgets.pop(0) if budgets else float("inf")
+                    with socket.create_connection(("127.0.0.1", port)) as executor:
+                        while left > 0:
+                            source = select.select([self.request, executor], [], [])[0][0]
+                            if not (data := source.recv(65536)):
+                                return
+                            (self.request if source is executor else executor).sendall(data)
+                            left -= len(data)
+            server = socketserver.ThreadingTCPServer(address, Cutter)
+            server.daemon_threads = True
+            self.serve(server)
+
+        store = Directory(self)
+        manager = self.start(store)
+        self.start_pod(manager, between=between)
+        name, uid = self.runner_job("seq 300000 | tee a", artifacts=["a"])
+        status = self.settled(manager, name)
+        self.assertEqual((status["phase"], status["output"]["state"], status["output"]["artifacts"], budgets),
+                         ("Succeeded", "Stored", 1, []))
+        numbers = "".join(f"{n}\n" for n in range(1, 300001)).encode()
+        self.assertTrue(store.read(f"{uid}/log") == store.read(f"{uid}/artifacts") == numbers)
 
     def test_what_was_stored_survives_a_lost_status_and_a_lost_pod(self):
         store = self.bucket()
@@ -134,7 +172,7 @@ class RelayTest(Runners, ManagerTest):
                 self.assertEqual((status["phase"], status["exitCode"], status["output"]["state"]), ("Succeeded", 0, state))
                 self.assertRegex(status["output"]["message"], cause)
 
-    def test_an_upload_is_repeated_whole_after_a_passing_fault(self):
+    def test_an_upload_over_https_is_repeated_whole_after_a_passing_fault(self):
         logs = []
 
         class Busy(http.server.BaseHTTPRequestHandler):
@@ -151,12 +189,16 @@ class RelayTest(Runners, ManagerTest):
             def log_message(self, *_):
                 pass
 
-        server = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Busy))
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        self.addCleanup(server.shutdown)
+        pem = scratch(self) / "pair.pem"
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=s3",
+                        "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", pem, "-out", pem], check=True, capture_output=True)
+        server, tls = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Busy), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(pem)
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+        self.serve(server)
         store = self.bucket()
-        store.output["s3"]["endpoint"] = f"http://127.0.0.1:{server.server_port}"
-        manager = self.start(store)
+        store.output["s3"]["endpoint"] = f"https://127.0.0.1:{server.server_port}"
+        manager = self.start(store, {"AWS_CA_BUNDLE": str(pem)})
         self.start_pod(manager)
         self.assertEqual(self.settled(manager, self.runner_job("echo whole")[0])["output"]["state"], "Stored")
         self.assertEqual(logs, [b"whole\n"] * 2)

@@ -106,15 +106,21 @@ class Runners:
         self.addCleanup(self.request, "DELETE", RUNNER_JOBS)
         self.addCleanup(self.request, "DELETE", f"{SLUICE_API}/jobrunnergroups/{self.group_name}")
 
-    def start_pod(self, manager, fingerprint=None):
-        """Run the group's next pod. Its status gets `fingerprint`, if given, in place of the true one."""
+    def start_pod(self, manager, fingerprint=None, between=None):
+        """Run the group's next pod. Its status gets `fingerprint`, if given, in place of the true one.
+
+        `between` is given the pod's address to listen at, and the port of an executor that listens elsewhere.
+        """
         pod = manager.wait_for("a runner pod is made", lambda: next((
             pod for pod in self.request("GET", f"{PODS}?labelSelector=sluice.dev/runner-group={self.group_name}")[1]["items"]
             if "podIP" not in pod["status"]), None))
         main, = pod["spec"]["containers"]
         authority, = (variable["value"] for variable in main["env"] if variable["name"] == "SLUICE_AUTHORITY")
         ip = "127." + ".".join(str(1 + byte % 254) for byte in uuid.UUID(pod["metadata"]["uid"]).bytes[:3])
-        runner = RunnerPod(self, pod["metadata"]["uid"], authority, listen=f"{ip}:{main['ports'][0]['containerPort']}")
+        port = main["ports"][0]["containerPort"]
+        runner = RunnerPod(self, pod["metadata"]["uid"], authority, listen="127.0.0.1:0" if between else f"{ip}:{port}")
+        if between:
+            between((ip, port), runner.port)
         runner.path = f"{PODS}/{pod['metadata']['name']}"
         code, answer = self.request("PATCH", f"{runner.path}/status", {"status": {
             "phase": "Running", "podIP": ip, "podIPs": [{"ip": ip}],
