@@ -47,6 +47,7 @@ remove deployments --cascade=foreground
 remove pods
 remove validatingadmissionpolicybindings,validatingadmissionpolicies
 for crd in $crds; do release "$crd"; done
+finalizer=kueue.x-k8s.io/managed release pods
 
 for kind in {servicemonitors,prometheusrules}.monitoring.coreos.com {certificates,issuers}.cert-manager.io; do
   [[ -z $(kubectl get crd "$kind" --ignore-not-found --output name) ]] || remove "$kind"

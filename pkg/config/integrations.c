@@ -114,8 +114,9 @@ bool config_read_frameworks(struct reader *reader, const struct field *field,
     bool ok = reader_each(reader, field, value, read_framework, &listing);
     arena_release(&arena);
     /* These three are queued through their pods. */
-    settings->pods |=
-        settings->deployments || settings->stateful_sets || settings->leader_worker_sets;
+    settings->pods_implied = !settings->pods && (settings->deployments || settings->stateful_sets ||
+                                                 settings->leader_worker_sets);
+    settings->pods |= settings->pods_implied;
     if (ok && !settings->batch_jobs)
         reader_warn(reader, value, BATCH_JOB " is not listed, so Jobs are not queued");
     return ok;

@@ -283,7 +283,7 @@ static const struct verb {
                     const struct json *shorthand, struct error *error);
 } verbs[] = {
     {"create", create}, {"patch", patch},   {"delete", erase},       {"finish", finish},
-    {"fail", fail},     {"answer", answer}, {"run", pod_action_run},
+    {"fail", fail},     {"answer", answer}, {"run", pod_action_run}, {"resize", pod_action_resize},
 };
 
 static const struct verb *find_verb(const char *word)

@@ -12,7 +12,7 @@ struct actor {
 };
 
 bool action_is_known(const char *verb);
-/* verb is create, patch, delete, finish, fail, answer or run. */
+/* verb is create, patch, delete, finish, fail, answer, run or resize. */
 bool action_perform(struct actor *actor, const char *verb, const struct json *shorthand,
                     struct error *error);
 /* What every scenario starts with: the flavor "default", and the priorities low, mid and high. */

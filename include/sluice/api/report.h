@@ -12,6 +12,7 @@ enum occurrence_type {
     OCCURRENCE_RELEASED,  /* after an eviction; reason; stage_wait: since the eviction */
     OCCURRENCE_PREEMPTED, /* reason; cluster_queue is the preemptor's */
     OCCURRENCE_FINISHED,
+    OCCURRENCE_GATE_OPENED, /* cause: the gate; reason: "true" in a group; wait: since admission */
     OCCURRENCE_SLOTS_GRANTED, /* policy; wait: for the slots */
     OCCURRENCE_CANCELLED,     /* policy, reason */
     OCCURRENCE_CLUSTER_QUEUE_DELETED,
@@ -24,7 +25,7 @@ struct occurrence {
     const char *cluster_queue, *namespace, *local_queue, *priority_class;
     const char *reason, *cause;
     const char *policy; /* as in a concurrency_report, with namespace */
-    bool first; /* the Workload's first eviction for this reason and cause */
+    bool first;         /* the Workload's first eviction for this reason and cause */
     int64_t wait, stage_wait;
 };
 

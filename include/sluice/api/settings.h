@@ -31,6 +31,7 @@ struct settings {
 
     /* Which frameworks are enabled. */
     bool batch_jobs, pods, deployments, stateful_sets, leader_worker_sets, pipeline_runs, task_runs;
+    bool pods_implied; /* pods is on only for the kinds that are queued through their pods */
     const struct kind *described_kinds;
     size_t described_kind_count;
     /* As "Kind.version.group": controllers of their own make their Workloads, and stop them. */
