@@ -176,14 +176,15 @@ bool job_needs_document(const struct settings *settings, const struct object *ob
            (job->suspended || job_asks_for_quota(settings, job));
 }
 
-enum ancestry job_queued_ancestor(const struct lookup *lookup, const char *namespace,
-                                  const struct job_parent *parent)
+static enum ancestry trace_ancestry(const struct lookup *lookup, const char *namespace,
+                                    const struct job_parent *parent, bool of_pod)
 {
     enum ancestry ancestry = ANCESTRY_NONE;
     for (size_t depth = 0; depth < JOB_ANCESTORS_MAX; depth++) {
         enum kind_id id = kind_of_job(lookup->settings, parent->api_version, parent->kind);
         const struct kind *kind = kind_followed(lookup->settings, id);
-        if (kind == NULL || kind->adapter == NULL || kind->adapter->is_run)
+        if (kind == NULL || kind->adapter == NULL || kind->adapter->is_run ||
+            (id == KIND_JOB && (depth > 0 || !of_pod)))
             break;
         const struct job_object *job =
             (const struct job_object *)lookup->find(lookup->cache, id, namespace, parent->name);
@@ -195,4 +196,16 @@ enum ancestry job_queued_ancestor(const struct lookup *lookup, const char *names
         parent = &job->traits.parent;
     }
     return ancestry;
+}
+
+enum ancestry job_ancestry(const struct lookup *lookup, const char *namespace,
+                           const struct job_parent *parent)
+{
+    return trace_ancestry(lookup, namespace, parent, false);
+}
+
+enum ancestry job_queued_ancestor(const struct lookup *lookup, const char *namespace,
+                                  const struct job_parent *parent)
+{
+    return trace_ancestry(lookup, namespace, parent, true);
 }

@@ -57,7 +57,7 @@ struct standing job_standing(const struct job *job)
     struct standing standing = {0};
     if (object == NULL)
         return standing;
-    standing.ancestry = job_queued_ancestor(lookup, job->namespace->name, &object->traits.parent);
+    standing.ancestry = job_ancestry(lookup, job->namespace->name, &object->traits.parent);
     if (object->exempt || !is_within_reach(job, standing.ancestry))
         return standing;
     standing.queued = job_asks_for_quota(lookup->settings, object);

@@ -38,8 +38,8 @@ static bool foreign_parent_has_quota(const struct verdict *verdict)
 
 static enum ancestry ancestry_of(const struct verdict *verdict)
 {
-    enum ancestry ancestry = job_queued_ancestor(verdict->view->lookup, verdict->namespace,
-                                                 &job_of(&verdict->new)->traits.parent);
+    enum ancestry ancestry = job_ancestry(verdict->view->lookup, verdict->namespace,
+                                          &job_of(&verdict->new)->traits.parent);
     bool known = ancestry == ANCESTRY_QUEUED || ancestry == ANCESTRY_FREE;
     return !known && foreign_parent_has_quota(verdict) ? ANCESTRY_QUEUED : ancestry;
 }

@@ -43,8 +43,7 @@ static bool is_child(const struct verdict *verdict, const struct serving_kind *k
         json_text(json_get(controller, "name")), json_text(json_get(controller, "uid"))};
     if (controller == NULL)
         return false;
-    enum ancestry ancestry =
-        job_queued_ancestor(verdict->view->lookup, verdict->namespace, &parent);
+    enum ancestry ancestry = job_ancestry(verdict->view->lookup, verdict->namespace, &parent);
     return text_equal(framework_in(kind, object), FRAMEWORK_LEADER_WORKER_SET)
                ? !text_equal(kind->framework, FRAMEWORK_LEADER_WORKER_SET)
                : ancestry == ANCESTRY_QUEUED ||

@@ -338,3 +338,10 @@ steps:
 - patch: {job: a, status: {active: 0}}
 - delete: {pod: a-0}
 - expect: [{job: b, is: running}, {job: a, spec: {suspend: true}, restored: true}]
+---
+name: A Job that names another Job as its owner needs its own quota, and its own slot
+objects: [{queue: q, cpu: 1}]
+steps:
+- create: [{job: parent, queue: q, then: running}, {job: holder, group: g, then: started}]
+- create: {job: child, of: parent, queue: q, suspend: false, then: waiting}
+- create: {job: member, of: parent, group: g, suspend: false, then: held}

@@ -115,6 +115,10 @@ enum ancestry {
     ANCESTRY_QUEUED, /* it runs on the quota of a job above it */
 };
 
+/* For anything but a pod. A batch Job makes only pods, so naming one as owner excuses nothing. */
+enum ancestry job_ancestry(const struct lookup *lookup, const char *namespace,
+                           const struct job_parent *parent);
+/* For a pod. */
 enum ancestry job_queued_ancestor(const struct lookup *lookup, const char *namespace,
                                   const struct job_parent *parent);
 
