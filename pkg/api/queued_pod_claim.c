@@ -30,7 +30,7 @@ static enum ancestry ancestry_of(const struct lookup *lookup, const struct queue
 bool queued_pod_asks_for_quota(const struct lookup *lookup, const struct queued_pod *pod)
 {
     const struct settings *settings = lookup->settings;
-    if (!settings->pods && !pod->has_suspending_parent)
+    if (settings->pods_implied && !pod->has_suspending_parent)
         return false;
     return pod->labelled || pod->prebuilt != NULL || pod->parent.kind != KIND_COUNT ||
            (settings->manage_jobs_without_queue_name && ancestry_of(lookup, pod) == ANCESTRY_NONE);
@@ -63,7 +63,10 @@ bool queued_pod_takes_slots(const struct lookup *lookup, const struct queued_pod
                       text_has_prefix(traits->parent.api_version, "tekton.dev/")) ||
                      (text_equal(traits->parent.kind, "StatefulSet") &&
                       labels_get(&traits->labels, "tekton.dev/pipelineRun") != NULL);
-    return !of_tekton && ancestry_of(lookup, pod) == ANCESTRY_NONE;
+    bool asks = pod->has_suspending_parent || traits->group != NULL || traits->policy != NULL ||
+                traits->limit != NULL;
+    return !of_tekton && (asks || !lookup->settings->pods_implied) &&
+           ancestry_of(lookup, pod) == ANCESTRY_NONE;
 }
 
 enum concurrency_scope queued_pod_scope(const struct lookup *lookup, const struct queued_pod *pod)

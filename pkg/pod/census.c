@@ -110,6 +110,7 @@ static struct role *find_role(const struct census *census, const char *name)
 
 static struct role *add_role(struct gang *gang, const char *name, int32_t seats)
 {
+    assert(gang->census.roles != NULL);
     struct role *role = &gang->census.roles[gang->census.role_count++];
     *role = (struct role){.name = arena_text(&gang->arena, name), .seats = seats};
     return role;
@@ -155,7 +156,7 @@ static void compare_with_first(const struct gang *gang, struct pod_record *recor
 {
     const struct pod_record *first = gang->census.first;
     const struct queued_pod *pod = record->pod;
-    if (record == first || record->standing != STANDING_WAITS)
+    if (first == NULL || record == first || record->standing != STANDING_WAITS)
         return;
     const char *field = NULL;
     if (pod->parent.kind != gang->parent_name.kind ||
@@ -285,19 +286,34 @@ static int32_t count_missing(const struct gang *gang, const struct pod_parent *p
     return (int32_t)MAX_OF(census->size - present, census->grouped ? empty_roles : 0);
 }
 
+/* 0 where it is not known. */
+static int32_t size_of(const struct gang *gang, const struct pod_parent *parent)
+{
+    const struct pod_record *first = gang->census.first;
+    if (parent != NULL)
+        return parent->group_size;
+    if (!gang->census.grouped)
+        return 1;
+    return first == NULL || (gang_has_parent(gang) && first->pod->gated) ? 0
+                                                                         : first->pod->group_size;
+}
+
+static bool is_frozen(const struct gang *gang, const struct pod_parent *parent)
+{
+    const struct workload_object *stored = gang_stored(gang);
+    const struct census *census = &gang->census;
+    if (stored->status.admission != NULL || workload_may_run(stored) || census->live > 0 ||
+        census->first == NULL)
+        return true;
+    return gang_has_parent(gang) ? parent == NULL : census->first->pod->prebuilt != NULL;
+}
+
 void census_seat(struct gang *gang, const struct pod_parent *parent)
 {
     struct census *census = &gang->census;
     const struct workload_object *stored = gang_stored(gang);
-    const struct queued_pod *first = census->first == NULL ? NULL : census->first->pod;
-    census->size = parent != NULL                                               ? parent->group_size
-                   : !census->grouped                                           ? 1
-                   : first != NULL && (!gang_has_parent(gang) || !first->gated) ? first->group_size
-                                                                                : 0;
-    census->frozen =
-        stored != NULL &&
-        (stored->status.admission != NULL || workload_may_run(stored) || census->live > 0 ||
-         first == NULL || (gang_has_parent(gang) ? parent == NULL : first->prebuilt != NULL));
+    census->size = size_of(gang, parent);
+    census->frozen = stored != NULL && is_frozen(gang, parent);
     LIST_FOR_EACH (struct pod_record, record, &gang->pods, link)
         compare_with_first(gang, record);
     /* Without a size there is no telling which pods are too many. */

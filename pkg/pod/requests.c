@@ -32,9 +32,11 @@ static void write_start(struct pod_record *record, struct write *write)
     struct json *changes = json_new(&core->scratch, JSON_OBJECT);
     struct error error;
     /* Its Workload must learn at once that it has no longer stopped, or that its flavor changed. */
-    agenda_wake(&core->agenda, &gang->task);
+    bool placed = placing_apply(record, changes, &error) == PLACED;
+    if (!placed || gang->census.live == 0)
+        agenda_wake(&core->agenda, &gang->task);
     record->placed_against = 0;
-    if (placing_apply(record, changes, &error) != PLACED)
+    if (!placed)
         return;
     struct json *patch = write_patch(write, &record->pod->meta);
     json_merge(patch, changes);
@@ -122,6 +124,23 @@ void pod_request_plan(struct write_slot *slot, struct write *write)
     }
 }
 
+static void notice_start(const struct gang *gang)
+{
+    const struct workload_object *stored = gang_stored(gang);
+    const struct condition *admitted =
+        stored == NULL || stored->status.admission == NULL
+            ? NULL
+            : conditions_true(&stored->status.conditions, CONDITION_ADMITTED);
+    if (admitted != NULL)
+        core_notice(
+            gang_core(gang),
+            (struct occurrence){.type = OCCURRENCE_GATE_OPENED,
+                                .cluster_queue = stored->status.admission->cluster_queue,
+                                .reason = gang->census.grouped ? "true" : "false",
+                                .cause = GATE_ADMISSION,
+                                .wait = gang_core(gang)->agenda.now - admitted->changed_at});
+}
+
 void pod_request_done(struct write_slot *slot, const struct reply *reply)
 {
     struct pod_record *record = CONTAINER_OF(slot, struct pod_record, slot);
@@ -130,7 +149,9 @@ void pod_request_done(struct write_slot *slot, const struct reply *reply)
     const struct condition *mark = conditions_true(&pod->conditions, CONDITION_TERMINATION_TARGET);
     const struct condition *notice = conditions_true(&pod->conditions, CONDITION_HELD_BACK);
     bool succeeded = reply->status == 200;
-    if (succeeded && mark != NULL && (record->sent == POD_MARK || record->sent == POD_FAIL))
+    if (succeeded && record->sent == POD_START)
+        notice_start(record->gang);
+    else if (succeeded && mark != NULL && (record->sent == POD_MARK || record->sent == POD_FAIL))
         writer_event(writer, &pod->meta, false, "Stopped", mark->message);
     else if (succeeded && record->sent == POD_TELL && notice != NULL)
         writer_event(writer, &pod->meta, true, notice->reason, notice->message);

@@ -24,8 +24,8 @@ static bool is_exempt(const struct verdict *verdict)
 static bool belongs_in_default_queue(const struct verdict *verdict)
 {
     const struct queued_pod *pod = pod_of(&verdict->new);
-    return !pod->labelled && pod->prebuilt == NULL && !pod->has_suspending_parent &&
-           verdict_has_queue(verdict, DEFAULT_LOCAL_QUEUE) &&
+    return !verdict->settings->pods_implied && !pod->labelled && pod->prebuilt == NULL &&
+           !pod->has_suspending_parent && verdict_has_queue(verdict, DEFAULT_LOCAL_QUEUE) &&
            job_queued_ancestor(verdict->view->lookup, verdict->namespace, &pod->traits.parent) ==
                ANCESTRY_NONE;
 }
@@ -176,9 +176,12 @@ static void guard_update(struct verdict *verdict)
 void verdict_validate_pod(struct verdict *verdict)
 {
     const struct queued_pod *old = pod_of(&verdict->old), *new = pod_of(&verdict->new);
+    bool plain = verdict->settings->pods_implied && !new->has_suspending_parent;
+    if (plain)
+        verdict_warn_unmetered(verdict);
     if (old != NULL && !old->managed) {
         if (!is_exempt(verdict) && new->outcome == JOB_UNFINISHED &&
-            (new->managed || (new->labelled && !old->labelled)))
+            (new->managed || (new->labelled && !old->labelled && !plain)))
             verdict_refuse(verdict, LABEL_PATH("%s") ": a Pod can be queued only as it is created",
                            new->managed ? LABEL_MANAGED : LABEL_QUEUE_NAME);
         return;

@@ -89,3 +89,12 @@ steps:
   - {taskRun: t, queue: q, group: deploy, then: started}
   - {pod: t-pod, of: {taskRun: t}, gated: true, then: {is: running, conditions: {sluice.dev/Slots: null}}}
 - expect: {queue: q, usage: {cpu: 1}}
+---
+name: A policy for Deployments selects their pods, and no others
+config: {integrations: {frameworks: [pod, deployment]}}
+objects: [{queue: q, cpu: 4}, {policy: replicas, spec: {kinds: [Deployment], group: replicas, limit: 1}}]
+steps:
+- create:
+  - {pod: a, queue: q, gated: true, annotations: &replica {kueue.x-k8s.io/pod-suspending-parent: deployment}, then: running}
+  - {pod: b, queue: q, gated: true, annotations: *replica, then: held}
+  - {pod: c, queue: q, gated: true, then: running}
