@@ -38,6 +38,8 @@ void manager_watch_event(struct manager *manager, enum kind_id kind, bool delete
 bool manager_is_synced(const struct manager *manager);
 /* Until this is called the core follows the objects, but decides and writes nothing. */
 void manager_lead(struct manager *manager);
+/* For a simulation: while set, no Events are made, and conditions and tidying are put off. */
+void manager_be_terse(struct manager *manager, bool terse);
 
 /*
  * Does a bounded slice of work. Returns when to call it again if nothing else happens: now if work

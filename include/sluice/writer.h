@@ -56,6 +56,7 @@ struct core {
     struct writer *writer;
     struct arena scratch; /* emptied after each task and each request */
     bool leading;
+    bool terse; /* RANK_STATUS waits, and no Events are made */
 };
 
 struct writer *writer_new(struct core *core);

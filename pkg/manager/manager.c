@@ -113,6 +113,11 @@ void manager_lead(struct manager *manager)
     runners_lead(manager->runners);
 }
 
+void manager_be_terse(struct manager *manager, bool terse)
+{
+    manager->core.terse = terse;
+}
+
 int64_t manager_run(struct manager *manager, int64_t now)
 {
     struct core *core = &manager->core;

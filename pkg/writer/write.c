@@ -157,7 +157,7 @@ static struct json *event_body(struct writer *writer, const struct object *about
 void writer_event(struct writer *writer, const struct object *about, bool warning,
                   const char *reason, const char *message)
 {
-    if (!writer->core->leading)
+    if (!writer->core->leading || writer->core->terse)
         return;
     log_debug(writer->core->logger, "%s %s: %s: %s", about->type->name, about->key, reason,
               message);

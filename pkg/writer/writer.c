@@ -109,6 +109,8 @@ size_t writer_backlog(const struct writer *writer)
 
 static bool has_work(const struct writer *writer, size_t rank)
 {
+    if (rank == RANK_STATUS && writer->core->terse)
+        return false;
     return (rank == RANK_EVENT ? writer->events.count : writer->turns[rank].count) > 0;
 }
 
