@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Shows borrowing, spill-over, and a queue that freezes and thaws, checking each claim as it goes.
-# Usage: demo.sh MANAGER
+# Usage: demo.sh MANAGER, with kubectl-sluice beside it
 set -euo pipefail
 
 root=$(realpath -- "$(dirname -- "$0")/..")
@@ -9,6 +9,7 @@ PATH=${KUBE_BIN:-$root/.tools/bin}:$PATH
 source "$root/hack/process.sh"
 
 (($# == 1)) || die "usage: ${0##*/} MANAGER"
+PATH=$(realpath -- "$(dirname -- "$1")"):$PATH
 dir=$(mktemp -u -t sluice-demo.XXXXXXXX)
 export KUBECONFIG=$dir/kubeconfig KUBECACHEDIR=$dir/cache
 bold='' plain=''
@@ -48,14 +49,23 @@ waits() { # JOB PATTERN
   uid=$(kubectl get "${team[@]}" job "$1" --output 'jsonpath={.metadata.uid}')
   expect "$2" '{.items[*].status.conditions[?(@.type=="QuotaReserved")].message}' \
     "${team[@]}" workloads --selector "kueue.x-k8s.io/job-uid=$uid"
-  say "Job $1 waits: $seen"
+  say "Job $1 waits."
   expect true '{.spec.suspend}' "${team[@]}" job "$1"
 }
 
 queues() { # "STATE PENDING ADMITTED" of team-a, then of team-b
   expect "$1,$2," '{range .items[*]}{.status.state} {.status.pendingWorkloads} {.status.admittedWorkloads},{end}' \
     clusterqueues
-  show get clusterqueues
+  show sluice tree --resource cpu
+}
+
+# The API server here has no route to the manager, so the plugin works the answer out by itself.
+explains() { # PATTERN ARGS...
+  local status=0
+  seen=$(kubectl sluice explain "${@:2}" --from-objects) || status=$?
+  echo && say "\$ kubectl sluice explain ${*:2} --from-objects"
+  printf '  %s\n' "${seen//$'\n'/$'\n'  }" && echo
+  [[ $status == 3 && $seen =~ $1 ]] || die "explain exited with $status, and was to say: $1"
 }
 
 heading "Starting etcd, kube-apiserver and Sluice, and applying config/samples"
@@ -79,6 +89,7 @@ queues "Active 0 3" "Active 0 0"
 heading "3. The loan comes back: team-b submits a Job"
 submit b1
 waits b1 '.*insufficient.*cpu.*fast.*'
+explains 'job/a2 in team-a.*set preemption.reclaimWithinCohort' job/b1 -n team-b
 "$root/hack/sandbox.sh" finish "$dir" team-a a2
 say "Job a2 finishes."
 runs_on b1 fast
@@ -87,7 +98,7 @@ heading "4. Freezing: team-b is given quota in the flavor spot, which does not e
 kubectl patch clusterqueue team-b --type json --patch '[{op: add, path: /spec/resourceGroups/0/flavors/-,
   value: {name: spot, resources: [{name: cpu, nominalQuota: 4}, {name: memory, nominalQuota: 16Gi}]}}]' >/dev/null
 expect '.*spot.*' '{.status.conditions[?(@.reason=="FlavorNotFound")].message}' clusterqueue team-b
-say "team-b is Frozen: $seen"
+explains 'is Frozen.*missing ResourceFlavor.*spot' clusterqueue/team-b
 submit b2
 waits b2 '.*team-b.*inactive.*'
 expect false '{.spec.suspend}' --namespace team-b job b1
@@ -103,6 +114,6 @@ spec: {nodeLabels: {example.com/cpu: spot}}
 E
 runs_on b2 spot
 queues "Active 0 2" "Active 0 2"
-show get workloads --all-namespaces
+show sluice list --all-namespaces --from-objects
 
 heading "That is all. To try your own kubectl on the same setup, run: make sandbox"

@@ -19,9 +19,10 @@ bool trials_succeed(struct trials *trials, struct variation variation)
     size_t work = rehearsal_run(trials->rehearsal, &variation);
     trials->budget -= MIN_OF(work, trials->budget);
     struct forecast forecast = rehearsal_forecast(trials->rehearsal, trials->subject);
-    if (forecast.prospect >= PROSPECT_PREEMPTS)
-        trials->last = forecast;
-    return forecast.prospect >= PROSPECT_PREEMPTS;
+    if (forecast.prospect < PROSPECT_PREEMPTS || forecast.exposed)
+        return false;
+    trials->last = forecast;
+    return true;
 }
 
 static void shift_nominal(const struct trials *trials, const struct charges *raise, int sign)

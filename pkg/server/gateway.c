@@ -227,8 +227,11 @@ void gateway_free(struct gateway *gateway)
     if (gateway == NULL)
         return;
     passes_stop_sweeping(gateway);
-    LIST_FOR_EACH (struct guest, guest, &gateway->calling, link)
-        visit_refuse(&guest->visit, 503, "the manager is stopping");
+    ev_timer_stop(kube_loop(gateway->kube), &gateway->turn);
+    const struct list *lists[] = {&gateway->calling, &gateway->waiting};
+    for (size_t i = 0; i < ARRAY_LENGTH(lists); i++)
+        LIST_FOR_EACH (struct guest, guest, lists[i], link)
+            visit_refuse(&guest->visit, 503, "the manager is stopping");
     server_free(gateway->server);
     arena_release(&gateway->front_proxy_arena);
     arena_release(&gateway->routes);

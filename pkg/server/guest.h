@@ -10,7 +10,9 @@ struct gateway {
     struct kube *kube;
     struct server *server;
     struct arena routes;
-    struct list calling;    /* guests that wait for the API server */
+    struct list calling; /* guests that wait for the API server */
+    struct list waiting; /* guests that wait for their turn */
+    ev_timer turn;
     struct limiter limiter; /* of the calls that strangers can cause */
     struct kube_trouble trouble;
 

@@ -48,6 +48,11 @@ static void answer_pending(struct visit *visit)
                  page.namespace != NULL ? "localqueue" : "clusterqueue", page.name);
 }
 
+static void await_pending(struct visit *visit)
+{
+    visit_take_turn(visit, answer_pending);
+}
+
 static void serve_pending(struct visit *visit)
 {
     struct line_page page = queue_asked_for(visit);
@@ -55,7 +60,7 @@ static void serve_pending(struct visit *visit)
                   &(struct access){"get", GROUP,
                                    page.namespace != NULL ? "localqueues" : "clusterqueues",
                                    "pendingworkloads", page.namespace, page.name},
-                  answer_pending);
+                  await_pending);
 }
 
 static void put_resource(struct json *resources, const char *name, const char *singular,

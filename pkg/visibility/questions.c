@@ -31,10 +31,15 @@ static void answer_list(struct visit *visit)
     }
 }
 
+static void await_list(struct visit *visit)
+{
+    visit_take_turn(visit, answer_list);
+}
+
 static void serve_list(struct visit *visit)
 {
     struct access access = listing_workloads(parameter(visit, "namespace"));
-    visit_require(visit, &access, answer_list);
+    visit_require(visit, &access, await_list);
 }
 
 static void answer_question(struct visit *visit)
@@ -51,10 +56,15 @@ static void answer_question(struct visit *visit)
         visit_refuse(visit, 404, "Sluice knows no %s \"%s\"", question.kind, question.name);
 }
 
+static void await_answer(struct visit *visit)
+{
+    visit_take_turn(visit, answer_question);
+}
+
 static void find_reach(struct visit *visit)
 {
     struct access access = listing_workloads(NULL);
-    visit_ask(visit, &access, answer_question);
+    visit_ask(visit, &access, await_answer);
 }
 
 static void serve_explain(struct visit *visit)

@@ -33,6 +33,7 @@ struct forecast {
     bool gave_up;         /* it has preempted too often in vain */
     /* These are only of the subject. */
     size_t victims;
+    bool exposed; /* it preempts and borrows, so that its victims may take the quota back */
     const quantity *spare; /* for each cell of its queue, what was left once it had its quota */
 };
 

@@ -41,6 +41,8 @@ void gateway_route(struct gateway *gateway, const char *path, visit_handler *han
 void visit_ask(struct visit *visit, const struct access *access, visit_handler *next);
 /* The same, but it answers 403 unless that is allowed. */
 void visit_require(struct visit *visit, const struct access *access, visit_handler *next);
+/* For an answer that takes work: those go one by one, in half of the loop's time at most. */
+void visit_take_turn(struct visit *visit, visit_handler *next);
 void visit_reply(struct visit *visit, const struct json *body);
 /* Answers with a Status, which the plugin can tell from one of the API server's. */
 void visit_refuse(struct visit *visit, unsigned status, const char *format, ...) PRINTF_LIKE(3, 4);
