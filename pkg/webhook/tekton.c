@@ -102,7 +102,7 @@ void verdict_validate_run(struct verdict *verdict)
     verdict_check_marks(verdict);
     if (old == NULL)
         check_affinity(verdict);
-    if (old == NULL && !verdict->settings->pods)
+    if (old == NULL && (!verdict->settings->pods || verdict->settings->pods_implied))
         verdict_warn_unmetered(verdict);
     if (old != NULL && old->traits.held && !is_free_to_run(old) && is_free_to_run(new))
         verdict_guard_start(verdict, "spec.status");

@@ -47,7 +47,8 @@ static bool is_unmetered(const struct verdict *verdict)
     if (text_equal(verdict->kind, "CronJob"))
         return !verdict->settings->batch_jobs ||
                text_is_empty(decode_label(json_at(object, "spec.jobTemplate"), LABEL_QUEUE_NAME));
-    if (verdict->settings->pods && (contents.labelled || text_has_prefix(version, "tekton.dev/")))
+    if (verdict->settings->pods && !verdict->settings->pods_implied &&
+        (contents.labelled || text_has_prefix(version, "tekton.dev/")))
         return false;
     struct job_parent parent = {
         json_text(json_get(controller, "apiVersion")), json_text(json_get(controller, "kind")),
