@@ -77,17 +77,17 @@ const struct group_terms *seat_terms(const struct seat *seat)
     return overruled ? &group->terms : &seat->terms;
 }
 
-/* A policy's terms come before annotations, and then the strictest hold. */
-static bool outweighs(const struct vote *a, const struct vote *b)
+bool vote_outweighs(const struct vote *a, const struct vote *b)
 {
-    if ((a->source->name == NULL) != (b->source->name == NULL))
-        return b->source->name == NULL;
+    const char *x = a->source->name, *y = b->source->name;
+    if ((x == NULL) != (y == NULL))
+        return y == NULL;
     if ((a->terms.policy == RUN_ALLOW) != (b->terms.policy == RUN_ALLOW))
         return b->terms.policy == RUN_ALLOW;
     if (a->terms.limit != b->terms.limit)
         return a->terms.limit < b->terms.limit;
-    return a->source != b->source ? strcmp(a->source->name, b->source->name) < 0
-                                  : a->terms.policy < b->terms.policy;
+    return x != NULL && y != NULL && a->source != b->source ? strcmp(x, y) < 0
+                                                            : a->terms.policy < b->terms.policy;
 }
 
 static void file_waiter(struct seat *seat)
@@ -110,7 +110,7 @@ static void follow_votes(struct group *group)
 {
     const struct vote *best = NULL;
     VECTOR_FOR_EACH (const struct vote, vote, &group->votes)
-        best = best == NULL || outweighs(vote, best) ? vote : best;
+        best = best == NULL || vote_outweighs(vote, best) ? vote : best;
     if (best == NULL) {
         group->governor = NULL;
         group->realm = NULL;

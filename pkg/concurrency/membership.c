@@ -184,11 +184,8 @@ static void join_policies(struct survey *survey, const struct realm *realm)
 
 static bool is_stricter(const struct seat *a, const struct seat *b)
 {
-    if ((a->source->name == NULL) != (b->source->name == NULL))
-        return b->source->name == NULL;
-    if ((a->terms.policy == RUN_ALLOW) != (b->terms.policy == RUN_ALLOW))
-        return b->terms.policy == RUN_ALLOW;
-    return a->terms.limit != b->terms.limit ? a->terms.limit < b->terms.limit : a < b;
+    const struct vote x = {a->source, a->terms, 1}, y = {b->source, b->terms, 1};
+    return vote_outweighs(&x, &y) || (a < b && !vote_outweighs(&y, &x));
 }
 
 /* A job takes one slot of a group, however many ways it is in it. */

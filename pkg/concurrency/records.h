@@ -172,6 +172,8 @@ void group_free(struct group *group);
 /* Has it settled. With stale, nobody is granted a slot of it until then. */
 void group_touch(struct group *group, bool stale);
 void groups_settle_next(struct task *task);
+/* A policy's terms come before annotations, and then the strictest hold. */
+bool vote_outweighs(const struct vote *a, const struct vote *b);
 const struct group_terms *seat_terms(const struct seat *seat);
 void seat_place(struct seat *seat, enum place place);
 

@@ -239,7 +239,7 @@ void slots_notice(const struct workload *workload, const struct workload_object 
         (slots == NULL || !text_equal(slots->reason, SLOTS_RELEASED)))
         writer_event(core->writer, &new->meta, true, "ReleaseRefused",
                      "Only a job that holds slots, and is stopping or stuck, can be released");
-    if (entrant == NULL)
+    if (entrant == NULL || slots == NULL)
         return;
     const struct object *job = workload->owner != NULL && workload->owner->object != NULL
                                    ? workload->owner->object

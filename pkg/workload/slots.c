@@ -128,6 +128,8 @@ static struct entrant_job job_of(const struct view *view)
         job.name = job.object->name;
         return job;
     }
+    /* A draft goes with its job. */
+    assert(stored != NULL);
     const struct kind *kind = kind_followed(view->core->settings, stored->owner_kind);
     job.uid = stored->owner_uid != NULL ? stored->owner_uid : view->meta->uid;
     job.kind = kind != NULL && stored->job_name != NULL ? kind->name : "Workload";

@@ -106,6 +106,12 @@ steps:
   - {job: a, is: started}
   - {group: prod-b61c04ffdbc266c0, spec: {limit: 1, policy: Enqueue, source: ConcurrencyPolicy/p}, status: {queuedCount: 3}}
 ---
+name: Two policies and an annotation that name one group cost one slot, under the lower limit
+objects: [{policy: loose, spec: {group: g, limit: 3}}, {policy: strict, spec: {group: g, limit: 2}}]
+steps:
+- create: [{job: a, group: g, then: started}, {job: b, then: started}, {job: c, then: held}]
+- expect: {group: g-0431899e33d6110f, spec: {limit: 2, source: ConcurrencyPolicy/strict}, status: {activeCount: 2}}
+---
 name: A cluster policy spans namespaces, no annotation joins it, and a tenant learns no other's names
 objects:
 - {namespace: east, labels: {tier: prod}}
