@@ -3,110 +3,7 @@
  * they are granted is charged to the ledger, and all is put back afterwards. It ends at the first
  * preemption, since what follows one depends on when its victims stop.
  */
-#include "round.h"
-
-struct stand_in {
-    struct workload workload;
-    const struct workload *real;
-    struct troupe *troupe;
-};
-
-/* A class. Only its first member that is still waiting has a stand-in in line. */
-struct troupe {
-    struct cast *cast;
-    const struct queue_class *class; /* NULL for a subject whose demand is varied */
-    const struct demand *demand;
-    const char *key;
-    struct vector members; /* in order; listed only once the first has been admitted */
-    size_t next;
-    struct stand_in pair[2]; /* in turns, so that the class is never empty in between */
-    struct stand_in *waiting;
-    struct forecast forecast; /* of those who still wait */
-};
-
-/* A queue, and what it had before the run. */
-struct cast {
-    struct rehearsal *rehearsal;
-    struct cluster_queue *queue;
-    struct map troupes;
-    struct queue line;
-    struct vector ranking;
-    bool ranking_swapped, decided, contested;
-};
-
-struct grant {
-    struct charges charges;
-    unsigned layers;
-    int sign;
-    struct grant *next;
-};
-
-struct rehearsal {
-    struct core core;
-    struct workloads workloads;
-    struct scheduler scheduler;
-    struct arena arena;
-    struct vector scope;
-    struct map casts;
-    bool anyone_preempts;
-
-    struct variation variation;
-    struct agenda agenda; /* takes the wake-ups of the stand-ins */
-    struct arena run;
-    struct troupe varied;
-    struct grant *grants;
-    struct forecast subject;
-    const struct holding *subject_holding;
-    const struct workload *preemptor;
-    bool granted, over, unsettled;
-};
-
-static const struct workload *workload_at(const struct queue_item *place)
-{
-    return place == NULL ? NULL : CONTAINER_OF(place, const struct workload, place);
-}
-
-static const struct workload *next_member(struct troupe *troupe)
-{
-    const struct variation *variation = &troupe->cast->rehearsal->variation;
-    if (troupe->class == NULL)
-        return troupe->next++ == 0 ? variation->subject : NULL;
-    for (;;) {
-        if (troupe->next == 1 && troupe->members.count == 0)
-            queue_class_list(troupe->class, &troupe->members);
-        const struct workload *member =
-            workload_at(troupe->next == 0 ? queue_class_head(troupe->class)
-                                          : vector_at(&troupe->members, troupe->next));
-        troupe->next++;
-        if (member != variation->subject || variation->demand == NULL)
-            return member;
-    }
-}
-
-static void call_next(struct troupe *troupe)
-{
-    struct stand_in *leaving = troupe->waiting;
-    const struct workload *real = next_member(troupe);
-    troupe->waiting = real == NULL ? NULL : &troupe->pair[leaving == troupe->pair];
-    if (real != NULL) {
-        struct workload *workload = &troupe->waiting->workload;
-        troupe->waiting->real = real;
-        troupe->waiting->troupe = troupe;
-        workload->stored = real->stored;
-        workload->preemptions = real->preemptions;
-        workload->preemption_era =
-            troupe->cast->rehearsal->variation.queues_edited ? UINT64_MAX : real->preemption_era;
-        workload->place = (struct queue_item){.priority = troupe->demand->priority,
-                                              .since = real->place.since,
-                                              .sequence = real->place.sequence,
-                                              .key = real->key,
-                                              .waits_since = real->place.waits_since,
-                                              .task = &workload->task};
-        queue_push(&troupe->cast->queue->line, &workload->place, troupe->demand, troupe->key);
-    }
-    if (leaving != NULL)
-        queue_remove(&leaving->workload.place);
-}
+#include "rehearsal.h"
 
 static struct charges charge(struct rehearsal *rehearsal, const struct charges *charges, int sign,
                              unsigned layers)
@@ -212,7 +109,7 @@ void rehearsal_grant(struct rehearsal *rehearsal, struct workload *workload,
     }
     hold_back_others(rehearsal);
     rehearsal->granted = true;
-    call_next(troupe);
+    troupe_call_next(troupe);
 }
 
 void rehearsal_deny(struct workload *workload, const struct plan *plan)
@@ -251,65 +148,6 @@ static void review_claims(struct rehearsal *rehearsal)
     vector_release(&claims);
 }
 
-static size_t set_the_stage(struct rehearsal *rehearsal)
-{
-    const struct variation *variation = &rehearsal->variation;
-    size_t work = 0;
-    rehearsal->anyone_preempts = false;
-    MAP_FOR_EACH (struct cast, cast, &rehearsal->casts) {
-        struct cluster_queue *queue = cast->queue;
-        cast->decided = queue->decided_in_cycle;
-        cast->contested = cohort_root(queue->node)->contested;
-        cast->line = queue->line;
-        queue->line = (struct queue){.agenda = &rehearsal->agenda};
-        rehearsal->anyone_preempts |= cast->troupes.count > 0 && queue_can_preempt(queue);
-        MAP_FOR_EACH (struct troupe, troupe, &cast->troupes) {
-            troupe->next = 0;
-            troupe->waiting = NULL;
-            troupe->forecast = (struct forecast){0};
-            call_next(troupe);
-        }
-        work += 1 + 2 * cast->troupes.count;
-    }
-    if (variation->demand != NULL) {
-        struct troupe *varied = &rehearsal->varied;
-        buffer_clear(&rehearsal->scheduler.text);
-        demand_key(&rehearsal->scheduler.text, variation->demand);
-        varied->cast =
-            map_get(&rehearsal->casts, variation->subject->local_queue->cluster_queue->node->name);
-        varied->demand = variation->demand;
-        varied->key = arena_text(&rehearsal->run, buffer_text(&rehearsal->scheduler.text));
-        varied->next = 0;
-        call_next(varied);
-    }
-    return work;
-}
-
-static void clear_the_stage(struct rehearsal *rehearsal)
-{
-    if (rehearsal->varied.waiting != NULL)
-        queue_remove(&rehearsal->varied.waiting->workload.place);
-    rehearsal->varied.waiting = NULL;
-    MAP_FOR_EACH (struct cast, cast, &rehearsal->casts) {
-        struct cluster_queue *queue = cast->queue;
-        MAP_FOR_EACH (struct troupe, troupe, &cast->troupes)
-            if (troupe->waiting != NULL)
-                queue_remove(&troupe->waiting->workload.place);
-        queue_release(&queue->line);
-        queue->line = cast->line;
-        queue->decided_in_cycle = cast->decided;
-        cohort_root(queue->node)->contested = cast->contested;
-        if (cast->ranking_swapped) {
-            vector_release(&queue->ranking);
-            queue->ranking = cast->ranking;
-        }
-        cast->ranking_swapped = false;
-    }
-    for (; rehearsal->grants != NULL; rehearsal->grants = rehearsal->grants->next)
-        charges_apply(&rehearsal->grants->charges, -rehearsal->grants->sign,
-                      rehearsal->grants->layers);
-}
-
 static size_t play_cycle(struct rehearsal *rehearsal, size_t work)
 {
     struct scheduler *scheduler = &rehearsal->scheduler;
@@ -342,13 +180,13 @@ size_t rehearsal_run(struct rehearsal *rehearsal, const struct variation *variat
     rehearsal->subject_holding = NULL;
     rehearsal->preemptor = NULL;
     rehearsal->over = rehearsal->unsettled = false;
-    size_t work = set_the_stage(rehearsal);
+    size_t work = rehearsal_set_the_stage(rehearsal);
     review_claims(rehearsal);
     for (rehearsal->granted = true; rehearsal->granted && !rehearsal->over;) {
         rehearsal->granted = false;
         work = play_cycle(rehearsal, work);
     }
-    clear_the_stage(rehearsal);
+    rehearsal_clear_the_stage(rehearsal);
     rehearsal->workloads.unready = unready;
     return work;
 }

@@ -6,14 +6,17 @@
 #include "support/unit.h"
 
 #define HOLDER "{job: a, queue: q}, "
+#define PODS "{integrations: {frameworks: [batch/job, pod]}}"
+#define OF_TWO "gated: true, podGroup: [g, 2]"
 #define LENDER "{queue: other, cpu: 4, cohort: c}, "
 
-/* Each explains job/j, to a user of its namespace. The objects are created one by one. */
+/* Each explains j, to a user of its namespace. The objects are created one by one. */
 static const struct answer_case {
     const char *name, *objects;
     const char *blocker, *reason;
     const char *says[3]; /* parts of the answer as JSON */
     const char *configuration;
+    const char *kind; /* of j, if it is no Job */
 } answer_cases[] = {
     {"no LocalQueue", "{job: j, queue: q}", "LocalQueue", "no such LocalQueue",
      .says = {"create LocalQueue q"}},
@@ -87,9 +90,30 @@ static const struct answer_case {
      "JobAhead", "behind the head of the line", .says = {"job/b is first", "to BestEffortFIFO"}},
     {"a full group", "{job: a, group: g, policy: Enqueue}, {job: j, group: g, policy: Enqueue}",
      "Group", "waits for a slot", .says = {"\"name\":\"a\",\"state\":\"Running\""}},
+    {"a pod", "{queue: q, cpu: 1}, " HOLDER "{pod: j, queue: q, gated: true}", "Quota",
+     "not enough cpu", .says = {"from 1 to 2"}, .configuration = PODS, .kind = "Pod"},
+    {"a group of pods",
+     "{queue: q, cpu: 1}, {pod: j, queue: q, " OF_TWO "}, {pod: k, queue: q, " OF_TWO "}",
+     "NeverFits", "can never fit",
+     .says = {"\"kind\":\"Workload\",\"namespace\":\"default\",\"name\":\"g\""},
+     .configuration = PODS, .kind = "Pod"},
+    {"a group that lacks a pod", "{queue: q, cpu: 2}, {pod: j, queue: q, " OF_TWO "}", "Held",
+     "cannot ask for quota yet", .configuration = PODS, .kind = "Pod"},
+    {"a RunnerJob", "{runnerJob: j, spec: {runnerGroup: none, script: x}}", "Runner",
+     "waits for a runner pod", .says = {"\"runnerGroup\":\"none\""}, .kind = "RunnerJob"},
+    {"a Tekton run",
+     "{job: a, group: g, policy: Enqueue}, {pipelineRun: j, group: g, policy: Enqueue, held: true}",
+     "Group", "waits for a slot",
+     .configuration = "{integrations: {frameworks: [batch/job, tekton.dev/pipelinerun]}}",
+     .kind = "PipelineRun"},
     {"no wait", "{queue: q, cpu: 1}, {job: j, queue: q}", NULL, NULL,
      .says = {"\"state\":\"Admitted\""}},
 };
+
+static void keep_job(void *jobs, const struct json *job)
+{
+    json_put(jobs, NULL, job);
+}
 
 START_TEST(each_wait_has_its_answer)
 {
@@ -112,14 +136,21 @@ START_TEST(each_wait_has_its_answer)
     ck_assert_msg(ok, "%s: %s", c->name, error.message);
 
     struct explainer explainer = manager_explainer(driver_manager(driver));
-    const struct json *answer =
-        explain_object(&explainer, &(struct question){"Job", "default", "j", false}, &arena);
+    const struct json *answer = explain_object(
+        &explainer, &(struct question){c->kind ? c->kind : "Job", "default", "j", false}, &arena);
     const char *text = tree_show(&arena, answer);
     ok = text_equal(json_text(json_get(answer, "blocker")), c->blocker) &&
          text_equal(json_text(json_get(answer, "reason")), c->reason);
     for (size_t i = 0; i < ARRAY_LENGTH(c->says) && c->says[i] != NULL; i++)
         ok = ok && strstr(text, c->says[i]) != NULL;
     ck_assert_msg(ok, "%s: %.2000s", c->name, text);
+    struct json *listed = json_new(&arena, JSON_ARRAY);
+    explain_each_job(&explainer, &(struct job_filter){.namespace = "default"}, keep_job, listed);
+    size_t rows = 0;
+    JSON_FOR_EACH (job, listed)
+        rows += json_equal(json_get(job, "name"), json_get(answer, "name")) &&
+                json_equal(json_get(job, "reason"), json_get(answer, "reason"));
+    ck_assert_msg(rows == 1, "%s: list has %.2000s", c->name, tree_show(&arena, listed));
     driver_free(driver);
     apiserver_free(server);
     config_free(config);
