@@ -102,6 +102,7 @@ static const struct rule {
     {OCCURRENCE_EVICTED, METRIC_PODS_READY_TO_EVICTED_TIME, MEASURE_STAGE_WAIT},
     {OCCURRENCE_EVICTED, METRIC_LOCAL_EVICTED_TOTAL, MEASURE_ONE},
     {OCCURRENCE_RELEASED, METRIC_EVICTION_LATENCY, MEASURE_STAGE_WAIT},
+    {OCCURRENCE_GATE_OPENED, METRIC_GATE_REMOVAL, MEASURE_WAIT},
     {OCCURRENCE_PREEMPTED, METRIC_PREEMPTED_TOTAL, MEASURE_ONE},
     {OCCURRENCE_FINISHED, METRIC_FINISHED_TOTAL, MEASURE_ONE},
     {OCCURRENCE_FINISHED, METRIC_LOCAL_FINISHED_TOTAL, MEASURE_ONE},
@@ -159,7 +160,9 @@ static void notice(void *context, const struct occurrence *occurrence)
     struct metrics *metrics = context;
     struct label_values labels = {{
         [LABEL_CLUSTER_QUEUE] = occurrence->cluster_queue,
-        [LABEL_NAME] = occurrence->local_queue,
+        [LABEL_IS_GROUP] = occurrence->reason,
+        [LABEL_NAME] = occurrence->type == OCCURRENCE_GATE_OPENED ? occurrence->cause
+                                                                  : occurrence->local_queue,
         [LABEL_NAMESPACE] = occurrence->namespace,
         [LABEL_POLICY] = occurrence->policy,
         [LABEL_PREEMPTING_CLUSTER_QUEUE] = occurrence->cluster_queue,
