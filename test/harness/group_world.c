@@ -125,21 +125,29 @@ void group_world_submit_job(struct group_world *world)
     buffer_release(&fields);
 }
 
-void group_world_submit_family(struct group_world *world)
+unsigned group_world_start_parent(struct group_world *world)
 {
     struct arena arena = {0};
     unsigned run = ++world->serial;
-    const char *of = arena_format(&arena, ", of: {pipelineRun: r%u}", run);
     world_act(&world->world, "create", "{pipelineRun: r%u}", run);
     for (unsigned queue = 0; queue < 2; queue++)
         create_job(world, ", builder: 'yes'",
-                   arena_format(&arena, "%s, queue: q%u, cpu: 2, priority: high", of, queue));
-    for (unsigned left = roll(world, 3); left > 0; left--)
-        group_world_submit_job(world);
-    create_job(world, arena_format(&arena, ", branch: b%u", roll(world, 2)), of);
+                   arena_format(&arena,
+                                ", of: {pipelineRun: r%u}, queue: q%u, cpu: 2, priority: high", run,
+                                queue));
+    for (unsigned left = 1 + roll(world, 3); left > 0; left--)
+        create_job(world, ", branch: b0", ", queue: q0, priority: mid");
+    arena_release(&arena);
+    return run;
+}
+
+void group_world_submit_children(struct group_world *world, unsigned parent)
+{
+    char *of = text_format(", of: {pipelineRun: r%u}", parent);
+    create_job(world, ", branch: b0", of);
     if (chance(world, 50))
         create_job(world, ", wide: all, global: all", of);
-    arena_release(&arena);
+    free(of);
 }
 
 void group_world_meddle(struct group_world *world)

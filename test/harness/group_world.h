@@ -13,10 +13,11 @@ struct group_world {
 void group_world_populate(struct group_world *world);
 void group_world_submit_job(struct group_world *world);
 /*
- * A PipelineRun that runs until its children have ended. One of those holds quota until the
- * others, which need slots, have ended: the shape of a deadlock between slots and quota.
+ * The shape of a deadlock between slots and quota. A PipelineRun's first children take all the
+ * quota, and keep it until its later ones have ended. Other Jobs take the slots that those need.
  */
-void group_world_submit_family(struct group_world *world);
+unsigned group_world_start_parent(struct group_world *world);
+void group_world_submit_children(struct group_world *world, unsigned parent);
 void group_world_meddle(struct group_world *world);
 void group_world_edit_policy(struct group_world *world);
 /* Lifts every pause, and reactivates every Workload. */

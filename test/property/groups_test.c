@@ -101,6 +101,15 @@ static void stall_watch(struct game *game)
     driver_stall(game->driver, kind, true);
 }
 
+static bool play_family(struct game *game, struct error *error)
+{
+    unsigned parent = group_world_start_parent(&game->world);
+    if (!catch_up(game, error))
+        return false;
+    group_world_submit_children(&game->world, parent);
+    return true;
+}
+
 static bool play_event(struct game *game, struct error *error)
 {
     struct group_world *world = &game->world;
@@ -108,7 +117,7 @@ static bool play_event(struct game *game, struct error *error)
     if (choice < 38)
         group_world_submit_job(world);
     else if (choice < 41)
-        group_world_submit_family(world);
+        return play_family(game, error);
     else if (choice < 48)
         group_world_end_jobs(world, 40);
     else if (choice < 56)
