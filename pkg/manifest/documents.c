@@ -178,7 +178,10 @@ void manifests_parse(struct manifests *manifests, const char *file, const char *
         struct manifest_table *table = ARENA_NEW(&manifests->arena, struct manifest_table, 1);
         *table = (struct manifest_table){file, arena_text(&manifests->arena, buffer_text(&text))};
         vector_push(&manifests->tables, table);
-    } else if (text.length > 0 && !parse_json(manifests, file, &text)) {
+    } else if (text.length == 0) {
+        findings_add(&manifests->findings, SEVERITY_WARNING, (struct origin){file, 0}, NULL,
+                     "is empty");
+    } else if (!parse_json(manifests, file, &text)) {
         parse_yaml(manifests, file, text.data);
     }
     buffer_release(&text);

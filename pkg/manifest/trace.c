@@ -130,9 +130,33 @@ static bool is_comment(const struct csv *csv)
     return csv->cells.count == 1 && *(const char *)csv->cells.items[0] == '#';
 }
 
+/* A spreadsheet that loses a date's format shows its days since 1900: these are 2000 to 2099. */
+static bool could_be_day_number(const struct trace_row *row)
+{
+    return !row->arrival.is_date && row->arrival.time >= 36526 * SECOND &&
+           row->arrival.time < 73051 * SECOND;
+}
+
+static void warn_of_whole(struct manifests *manifests, const struct manifest_table *table,
+                          const struct vector *rows, size_t first)
+{
+    bool all_days = rows->count > first;
+    for (size_t i = first; i < rows->count; i++)
+        all_days &= could_be_day_number(rows->items[i]);
+    if (rows->count == first)
+        findings_add(&manifests->findings, SEVERITY_WARNING, (struct origin){table->file, 0}, NULL,
+                     "has no rows");
+    else if (all_days)
+        findings_add(&manifests->findings, SEVERITY_WARNING,
+                     ((const struct trace_row *)rows->items[first])->origin, NULL,
+                     "arrival: is read as seconds; if these are a spreadsheet's day numbers, "
+                     "format them as 2025-01-31 14:30:00");
+}
+
 void trace_read(struct manifests *manifests, const struct manifest_table *table,
                 const struct vector *resources, struct vector *rows)
 {
+    size_t first = rows->count, errors = manifests->findings.errors;
     struct csv csv = {0};
     struct vector columns = {0};
     bool readable = columns_read(manifests, table, resources, &csv, &columns);
@@ -150,6 +174,8 @@ void trace_read(struct manifests *manifests, const struct manifest_table *table,
         findings_add(&manifests->findings, SEVERITY_ERROR, row->origin, NULL, "%s%s", error.message,
                      readable ? "" : " (too many faults: the rest of the file is not read)");
     }
+    if (manifests->findings.errors == errors)
+        warn_of_whole(manifests, table, rows, first);
     vector_release(&columns);
     csv_release(&csv);
 }

@@ -46,7 +46,7 @@ static const struct {
     {"[" JSON("a") ",\n" JSON("b") "]", "K a@2 K b@4 "},
     {JSON("a") "\n---\n" YAML("b"), "K a@2 K b@7 "},
     {"replicas: 2\n---\n" YAML("a"), "K a@6 skipped 1"},
-    {"", ""},
+    {"", "f: warning: is empty"},
     {YAML("a") "---\nmetadata:\n\tname: b\n---\n" YAML("c"),
      "K a@4 K c@12 f:7: error: a tab is used to indent; use spaces"},
     {YAML("a") YAML("b"), "f:5: error: duplicate key \"apiVersion\", first given on line 1"},

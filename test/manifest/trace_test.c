@@ -71,6 +71,10 @@ static const struct {
     {"queue,duration,Memory (GB)\nq,1,1\n",
      "t.csv:1: error: unknown column \"Memory (GB)\"; did you mean memory?"},
     {"queue,duration,cpu,CPU\n", "t.csv:1: error: column CPU is given twice"},
+    {"queue,duration\n", "t.csv: warning: has no rows"},
+    {"queue,duration,arrival\nq,1,45717.375\n",
+     "- q 1s 1|t.csv:2: warning: arrival: is read as seconds; if these are a spreadsheet's day "
+     "numbers, format them as 2025-01-31 14:30:00"},
     {"queue,cpu\nq,1\n", "t.csv:1: error: the column duration is missing"},
     {"q,1\n", "t.csv:1: error: no row names the columns, as in: queue,arrival,duration,cpu"},
 };
