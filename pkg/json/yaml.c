@@ -48,6 +48,9 @@ static bool fail_on_syntax(struct reader *reader)
     /* libyaml's messages mention neither tabs nor the spaces that come with text from the web. */
     if (parser->error == YAML_SCANNER_ERROR && parser->buffer.pointer[0] == '\t')
         return fail(reader, (uint32_t)line, "a tab is used to indent; use spaces");
+    if (parser->error == YAML_SCANNER_ERROR && parser->buffer.pointer[0] == '`')
+        return fail(reader, (uint32_t)line,
+                    "a ` starts no value; remove Markdown's fences, or quote it");
     const char *space = memmem(reader->text, reader->length, "\u00a0", 2);
     size_t space_line = space == NULL ? SIZE_MAX : line_at(reader, (size_t)(space - reader->text));
 

@@ -147,7 +147,8 @@ static bool is_table(const char *file, const char *text)
 static bool parse_json(struct manifests *manifests, const char *file, const struct buffer *text)
 {
     const char *start = text->data + strspn(text->data, " \t\n");
-    if (*start != '{' && *start != '[')
+    bool is_named_so = has_extension(file, ".json");
+    if (*start != '{' && *start != '[' && !is_named_so)
         return false;
     struct error error, unused;
     struct json *documents = json_parse_source(&manifests->arena, text->data, text->length, &error);
@@ -157,7 +158,8 @@ static bool parse_json(struct manifests *manifests, const char *file, const stru
     }
     struct yaml_part whole = {text->data, text->length, 1, 0};
     bool quotes_keys = start[strspn(start, "{[ \t\n")] == '"';
-    if (!quotes_keys || yaml_parse_part(&manifests->arena, &whole, &unused) != NULL)
+    if (!(quotes_keys || is_named_so) ||
+        yaml_parse_part(&manifests->arena, &whole, &unused) != NULL)
         return false;
     fail_to_parse(manifests, file, &error);
     return true;

@@ -89,7 +89,7 @@ bool trace_parse_moment(const char *text, struct moment *moment, struct error *e
                        moment->time < INT64_MAX);
     if (moment->is_date)
         return true;
-    if (looks_like_date(text))
+    if (looks_like_date(text) || (strchr(text, ' ') != NULL && strchr(text, ':') != NULL))
         return error_set(error, "\"%s\" is not a date such as 2025-01-31 14:30:00", text);
     return trace_parse_duration(text, &moment->time, error);
 }

@@ -66,7 +66,7 @@ static bool read_cell(struct arena *arena, struct trace_row *row, const struct c
     if (*text == '\0')
         return (column->role != COLUMN_QUEUE && column->role != COLUMN_DURATION &&
                 column->role != COLUMN_ARRIVAL) ||
-               error_set(error, "is empty");
+               error_set(error, "is empty, but every row must be a job");
     if (column->role >= COLUMN_ARRIVAL && column->role != COLUMN_UNUSED &&
         !normalize_number(text, separator, error))
         return false;

@@ -143,10 +143,14 @@ bool playback_step(struct playback *playback, int64_t until)
     if (now > MIN_OF(until, HORIZON) || playback->progress.gave_up) {
         if (until <= HORIZON && has_jobs_left(playback))
             playback->last_event = MAX_OF(playback->last_event, until);
+        manager_be_terse(playback->cluster->manager, false);
+        playback->next_wake = virtual_cluster_settle(playback->cluster);
         return false;
     }
     playback->cluster->now = VIRTUAL_EPOCH + now;
     playback->idle_wakes = play_moment(playback, now) ? 0 : playback->idle_wakes + 1;
+    /* Why a plain Workload waits is of use only to the report. */
+    manager_be_terse(playback->cluster->manager, !playback->needs_conditions);
     playback->next_wake = virtual_cluster_settle(playback->cluster);
     remove_ended(playback);
     return true;

@@ -63,6 +63,7 @@ struct playback {
     size_t idle_wakes;
     struct playback_progress progress;
     bool started;
+    bool needs_conditions; /* it has had a job other than a row that plays as a Workload */
 };
 
 static inline bool player_is_job(const struct player *player)

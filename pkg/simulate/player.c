@@ -203,6 +203,7 @@ static struct json *object_for(struct playback *playback, struct player *player)
         trace_row_prepare(playback->cluster, row);
         object = trace_row_job(scratch, row, name);
     }
+    playback->needs_conditions = true;
     virtual_cluster_review(playback->cluster, object, NULL, NULL, NULL);
     return object;
 }

@@ -58,6 +58,7 @@ static const struct {
      "f:3: error: invalid JSON: the text ends inside the value that starts on line 2"},
     {"kind: K\napiversion: v1\n",
      "f:2: error: apiversion: unknown field; did you mean apiVersion?"},
+    {"```yaml\n", "f:1: error: a ` starts no value; remove Markdown's fences, or quote it"},
     {"\nmetadata: {name: a}\n", "f:2: error: kind: Required value"},
     {"PK\x03\x04...", "f:1: error: this is a workbook or an archive; save the sheet as CSV"},
     {"\"\\e[2J\": 1\n\"\\e[2J\": 2\n",

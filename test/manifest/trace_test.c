@@ -59,7 +59,7 @@ static const struct {
      "t.csv:2: error: duration: in \"1.500\", the point could mark thousands or decimals; leave it "
      "out, or add a 0 to the decimals"},
     {"queue,duration\nq,1,5\n", "t.csv:2: error: has 3 cells, but the header has 2"},
-    {"queue,duration\nq\n", "t.csv:2: error: duration: is empty"},
+    {"queue,duration\nq\n", "t.csv:2: error: duration: is empty, but every row must be a job"},
     {"queue,duration\nq,1\n\"q,1\nq,1\n", "- q 1s 1|t.csv:3: error: a quote is never closed"},
     {"queue,duration,pods\nq,1,1.5\n",
      "t.csv:2: error: pods: \"1.5\" is not a whole number above 0"},
