@@ -1,6 +1,10 @@
 # shellcheck shell=bash disable=SC2154
 # Uninstalling in mid-run leaves the pods alone, and nothing waiting on a finalizer.
+# shellcheck source=test/e2e/runner_verbs.sh
+source "$root/test/e2e/runner_verbs.sh"
 new_namespace
+runner_group 0
+becomes Ready why_not_ready
 queue last 1 any
 submit running last
 runs running
@@ -10,7 +14,7 @@ here patch clusterqueue last --type json --patch '[{op: add, path: /metadata/fin
 kubectl delete resourceflavor any --wait=false >/dev/null
 
 "$root/hack/uninstall.sh" >/dev/null
-is ' *example.com/other *' kubectl get clusterqueues,resourceflavors,workloads --all-namespaces \
+is ' *example.com/other *' kubectl get clusterqueues,resourceflavors,workloads,jobrunnergroups --all-namespaces \
   --output 'jsonpath={.items[*].metadata.finalizers[*]}'
 is '' here get resourceflavor any --ignore-not-found
 is Running pods running
