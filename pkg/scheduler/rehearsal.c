@@ -47,18 +47,17 @@ static const struct holding *rank(struct cast *cast, const struct queue_item *pl
     return holding;
 }
 
-static bool is_exposed(const struct rehearsal *rehearsal, const struct cluster_queue *queue,
-                       const struct plan *plan)
+static bool is_exposed(const struct rehearsal *rehearsal, const struct plan *plan)
 {
-    bool borrows = false, others_reclaim = false;
+    bool borrows = false, anyone_reclaims = false;
     victims_apply(&plan->victims, -1, LAYER_PLANNED);
     for (size_t i = 0; i < plan->charges.count; i++)
         borrows |= cell_borrows(plan->charges.items[i].cell, plan->charges.items[i].amount);
     victims_apply(&plan->victims, 1, LAYER_PLANNED);
     VECTOR_FOR_EACH (const struct cluster_queue, other, &rehearsal->scope)
-        others_reclaim |= other != queue && other->state == QUEUE_ACTIVE &&
-                          other->object->preemption.reclaim != PREEMPT_NEVER;
-    return borrows && others_reclaim;
+        anyone_reclaims |=
+            other->state == QUEUE_ACTIVE && other->object->preemption.reclaim != PREEMPT_NEVER;
+    return borrows && anyone_reclaims;
 }
 
 static void note_subject(struct rehearsal *rehearsal, const struct cluster_queue *queue,
@@ -71,7 +70,7 @@ static void note_subject(struct rehearsal *rehearsal, const struct cluster_queue
     rehearsal->subject = (struct forecast){
         .prospect = plan->outcome == OUTCOME_ADMIT ? PROSPECT_ADMITTED : PROSPECT_PREEMPTS,
         .victims = plan->victims.count,
-        .exposed = plan->outcome != OUTCOME_ADMIT && is_exposed(rehearsal, queue, plan),
+        .exposed = plan->outcome != OUTCOME_ADMIT && is_exposed(rehearsal, plan),
         .spare = spare};
     rehearsal->over |= rehearsal->variation.ends_with_subject || !rehearsal->anyone_preempts;
 }
