@@ -12,7 +12,7 @@ configMapGenerator:
   behavior: replace
   files: [configuration.yaml]
 patches:
-- target: {group: admissionregistration.k8s.io}
+- target: {group: admissionregistration.k8s.io, kind: .*WebhookConfiguration}
   patch: |
     kind: any
     metadata:
