@@ -73,7 +73,7 @@ static bool equal(const struct json *schema, const struct json *a, const struct 
     const char *order = json_text(json_get(schema, "x-kubernetes-list-type"));
     bool unordered = text_equal(order, "map") || text_equal(order, "set");
     const struct json *twin = b->first;
-    for (const struct json *child = a->first; child != NULL; child = child->next) {
+    for (const struct json *child = a->first; child != NULL && twin != NULL; child = child->next) {
         const struct json *rule = member_schema(schema, child->key);
         if (unordered ? !has_item(rule, b, child)
                       : !equal(rule, child, child->key == NULL ? twin : json_get(b, child->key)))
@@ -98,7 +98,7 @@ static struct value item_at(struct value container, const struct json *index)
 static struct value compare(enum cel_operation operation, const struct json *a,
                             const struct json *b)
 {
-    if (a->type != b->type || a->text == NULL)
+    if (a->text == NULL || b->text == NULL || a->type != b->type)
         return failure;
     int order = a->type == JSON_NUMBER ? COMPARE(strtold(a->text, NULL), strtold(b->text, NULL))
                                        : strcmp(a->text, b->text);

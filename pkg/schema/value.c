@@ -106,7 +106,7 @@ static void check_format(struct walk *walk, const char *format, const struct jso
 {
     struct error error;
     int64_t time;
-    quantity amount;
+    quantity amount = 0;
     if (text_equal(format, "date-time") && !time_parse(json_text(value), &time))
         walk_fault(walk, "must be a time such as 2025-01-31T14:30:00Z");
     else if (text_equal(format, "int32") && !walk->schema->custom && value->type == JSON_NUMBER &&

@@ -49,8 +49,8 @@ void account_set_quota(struct playback *playback, const struct object *holder, i
     const struct quota_spec *quota = is_queue
                                          ? &((const struct cluster_queue_object *)holder)->quota
                                          : &((const struct cohort_object *)holder)->quota;
-    for (const struct resource_group *group = quota->groups;
-         quota->group_count > 0 && group < quota->groups + quota->group_count; group++) {
+    for (size_t g = 0; g < quota->group_count; g++) {
+        const struct resource_group *group = &quota->groups[g];
         for (size_t i = 0; i < group->flavor_count; i++)
             add_nominal(playback, account, &group->flavors[i], group->resource_count, sign);
     }
@@ -58,7 +58,7 @@ void account_set_quota(struct playback *playback, const struct object *holder, i
 
 static void add_charges(const struct playback *playback, const struct player *player, int sign)
 {
-    for (size_t i = 0; i < player->charge_count; i++) {
+    for (size_t i = 0; player->charges != NULL && i < player->charge_count; i++) {
         for (struct meter *meter = player->charges[i].meter; meter != NULL; meter = meter->sum)
             gauge_add(&meter->used, playback_now(playback), sign * player->charges[i].amount);
     }

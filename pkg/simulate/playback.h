@@ -79,7 +79,7 @@ static inline int64_t playback_now(const struct playback *playback)
 /* The Job controller, the pods and the admission checks, all without delay. */
 void player_arrive(struct playback *playback, struct player *player);
 void player_finish(struct playback *playback, struct player *player);
-void player_written(void *playback, struct stored *stored);
+void player_written(void *context, struct stored *stored);
 int64_t player_end(const struct player *player);
 
 struct account *account_named(struct playback *playback, const char *name);

@@ -80,7 +80,7 @@ void validation_run(struct validation *validation)
     VECTOR_FOR_EACH (struct subject, subject, &subjects) {
         if (subject->manifest != NULL)
             subject_admit(subject, &earlier);
-        if (!subject->is_job)
+        if (subject->manifest != NULL && !subject->is_job)
             store(subject, subject->manifest->json);
     }
     VECTOR_FOR_EACH (struct subject, subject, &subjects) {
