@@ -1,12 +1,13 @@
 /* Group templates, the faults of policies and annotations, and the examples in the manual. */
 #include <stdio.h>
 
-#include "harness/schema.h"
 #include "harness/tree.h"
+#include "harness/types.h"
 #include "sluice/api.h"
 #include "sluice/api/concurrency.h"
 #include "sluice/api/decode.h"
 #include "sluice/cache.h"
+#include "sluice/schema.h"
 #include "support/unit.h"
 
 #define RUN                                                                                         \
@@ -189,13 +190,19 @@ static const char *outcome(struct fixture *fixture, const struct group_template 
                         terms->limit);
 }
 
+static void refuse_fault(void *context, uint32_t line, const char *message)
+{
+    (void)context;
+    ck_abort_msg("line %u: %s", line, message);
+}
+
 static const char *try_policy(struct fixture *fixture, const struct schemas *schemas,
                               struct json *json)
 {
     enum type_id type = type_of_kind(tree_text(json, "kind"));
     bool namespaced = type == TYPE_CONCURRENCY_POLICY;
-    struct error error = {0};
-    ck_assert_msg(schema_apply(schemas->of[type], json, true, &error), "%s", error.message);
+    schema_enforce(schemas_find(schemas, tree_text(json, "apiVersion"), tree_text(json, "kind")),
+                   json, NULL, &(struct schema_faults){.report = refuse_fault});
     json_put_text(tree_open(json, "metadata"), "namespace", namespaced ? "ci" : NULL);
     const struct concurrency_policy_object *policy = (const struct concurrency_policy_object *)put(
         fixture, namespaced ? KIND_CONCURRENCY_POLICY : KIND_CLUSTER_CONCURRENCY_POLICY, json);
@@ -243,9 +250,7 @@ START_TEST(every_example_in_the_manual_does_what_it_says)
 {
     struct fixture fixture;
     open_fixture(&fixture);
-    struct schemas schemas = {0};
-    struct error error = {0};
-    ck_assert_msg(schemas_load(&schemas, "crds", &error), "%s", error.message);
+    struct schemas *schemas = schemas_new();
     struct buffer manual = {0};
     read_file("docs/concurrency.md", &manual);
     read_file("docs/concurrency-recipes.md", &manual);
@@ -257,13 +262,13 @@ START_TEST(every_example_in_the_manual_does_what_it_says)
         ck_assert_uint_lt(count, ARRAY_LENGTH(examples));
         ck_assert_str_eq(name, examples[count].key);
         const char *got = text_equal(tree_text(json, "apiVersion"), SLUICE_API_VERSION)
-                              ? try_policy(&fixture, &schemas, json)
+                              ? try_policy(&fixture, schemas, json)
                               : try_job(&fixture, json, name);
         ck_assert_str_eq(got, examples[count].value);
     }
     ck_assert_uint_eq(count, ARRAY_LENGTH(examples));
     buffer_release(&manual);
-    arena_release(&schemas.arena);
+    schemas_free(schemas);
     close_fixture(&fixture);
 }
 END_TEST

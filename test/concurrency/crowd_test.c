@@ -8,7 +8,8 @@
 #include "support/unit.h"
 
 struct fixture {
-    struct schemas schemas;
+    struct schemas *schemas;
+    struct arena arena;
     struct config *config;
     struct world world;
     struct driver *driver;
@@ -19,8 +20,8 @@ static void open_fixture(struct fixture *fixture, uint64_t seed)
 {
     struct error error = {0};
     *fixture = (struct fixture){.config = configuration_parse(NULL, &error)};
-    ck_assert_msg(schemas_load(&fixture->schemas, "crds", &error), "%s", error.message);
-    fixture->world.server = apiserver_new(&fixture->schemas);
+    fixture->schemas = schemas_new();
+    fixture->world.server = apiserver_new(fixture->schemas);
     fixture->store = &fixture->world.server->store;
     fixture->driver = driver_new(fixture->world.server, (struct driver_options){.seed = seed});
 }
@@ -39,7 +40,8 @@ static void close_fixture(struct fixture *fixture)
     apiserver_free(fixture->world.server);
     buffer_release(&fixture->world.trace);
     config_free(fixture->config);
-    arena_release(&fixture->schemas.arena);
+    schemas_free(fixture->schemas);
+    arena_release(&fixture->arena);
 }
 
 static const struct json *only_group(const struct fixture *fixture)
@@ -113,7 +115,7 @@ START_TEST(a_job_that_must_be_read_again_is_not_overtaken)
     run(&fixture);
     const struct json *status = json_get(only_group(&fixture), "status");
     ck_assert_str_eq(tree_text(json_first(json_get(status, "active")), "name"),
-                     arena_format(&fixture.schemas.arena, "j%03d", JOBS));
+                     arena_format(&fixture.arena, "j%03d", JOBS));
     ck_assert_int_eq(json_int(json_get(status, "queuedCount"), 0), JOBS - 1);
     close_fixture(&fixture);
 }

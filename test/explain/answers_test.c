@@ -118,13 +118,12 @@ static void keep_job(void *jobs, const struct json *job)
 START_TEST(each_wait_has_its_answer)
 {
     const struct answer_case *c = &answer_cases[_i];
-    struct schemas schemas = {0};
+    struct schemas *schemas = schemas_new();
     struct error error = {0};
     struct arena arena = {0};
-    ck_assert_msg(schemas_load(&schemas, "crds", &error), "%s", error.message);
     struct config *config = configuration_parse(
         tree_yaml(&arena, "%s", c->configuration != NULL ? c->configuration : "{}"), &error);
-    struct apiserver *server = apiserver_new(&schemas);
+    struct apiserver *server = apiserver_new(schemas);
     struct driver *driver = driver_new(server, (struct driver_options){0});
     struct actor actor = {.api = apiserver_api(server), .arena = &arena};
     bool ok = config != NULL && action_create_basics(&actor, &error);
@@ -155,7 +154,7 @@ START_TEST(each_wait_has_its_answer)
     apiserver_free(server);
     config_free(config);
     arena_release(&arena);
-    arena_release(&schemas.arena);
+    schemas_free(schemas);
 }
 END_TEST
 

@@ -346,18 +346,16 @@ static bool play_seed(const struct schemas *schemas, const struct world_case *c,
 START_TEST(explain_is_true)
 {
     const struct world_case *c = &world_cases[_i];
-    struct schemas schemas = {0};
+    struct schemas *schemas = schemas_new();
     struct score score = {0};
-    struct error error = {0};
-    ck_assert_msg(schemas_load(&schemas, "crds", &error), "%s", error.message);
     int64_t first = 1, count = QUICK_SEEDS;
     if (text_to_int64(getenv("SEED"), &first))
         count = 1;
     text_to_int64(getenv("SEEDS"), &count);
     int failures = 0;
     for (int64_t seed = first; seed < first + count; seed++)
-        failures += !play_seed(&schemas, c, seed, &score, count == 1);
-    arena_release(&schemas.arena);
+        failures += !play_seed(schemas, c, seed, &score, count == 1);
+    schemas_free(schemas);
     printf("%s: %zu of %zu waits for quota had a remedy; made %zu, and %zu one short; foresaw %zu "
            "admissions and %zu waits\n",
            c->name, score.with_remedy, score.blocked, score.remedies_made, score.too_small,

@@ -127,6 +127,23 @@ static struct reply list_objects(const struct call *call)
     return answer(list);
 }
 
+static void keep_fault(void *error, uint32_t line, const char *message)
+{
+    (void)line;
+    error_set(error, "%s", message);
+}
+
+/* Other projects' kinds keep whatever they are given. */
+static bool apply_schema(const struct call *call, struct json *object, struct error *error)
+{
+    const struct type *type = type_get(call->type);
+    const struct schema *schema =
+        schemas_find(call->server->schemas, type->api_version, type->kind);
+    bool strict = text_equal(parameter(call, "fieldValidation"), "Strict");
+    return schema == NULL || schema_enforce(schema, object, call->stored,
+                                            &(struct schema_faults){keep_fault, error, !strict});
+}
+
 static bool admit(const struct call *call, struct json *object, struct error *error)
 {
     static const char *const collections[] = {"labels", "annotations", "finalizers",
@@ -138,9 +155,7 @@ static bool admit(const struct call *call, struct json *object, struct error *er
     if (!builtin_check_metadata(metadata, error))
         return false;
     if (type_get(call->type)->custom)
-        return schema_apply(call->server->schemas->of[call->type], object,
-                            text_equal(parameter(call, "fieldValidation"), "Strict"), error) &&
-               (call->type != TYPE_WORKLOAD || builtin_check_workload(object, call->stored, error));
+        return apply_schema(call, object, error);
     return builtin_apply(call->type, object, call->stored, error);
 }
 

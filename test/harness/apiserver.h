@@ -2,7 +2,7 @@
 #ifndef HARNESS_APISERVER_H
 #define HARNESS_APISERVER_H
 #include "api.h"
-#include "schema.h"
+#include "sluice/schema.h"
 #include "store.h"
 
 struct apiserver {

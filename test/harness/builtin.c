@@ -173,22 +173,6 @@ static bool check_job(const struct json *job, const struct json *stored, struct 
            (stored == NULL || check_job_update(job, stored, error));
 }
 
-bool builtin_check_workload(const struct json *workload, const struct json *stored,
-                            struct error *error)
-{
-    static const char *const frozen[] = {"spec.podSets", "spec.queueName"};
-    for (size_t i = 0; i < ARRAY_LENGTH(frozen); i++)
-        if (json_at(stored, "status.admission") != NULL && differs(workload, stored, frozen[i]))
-            return error_set(error, "%s: cannot change while quota is reserved", frozen[i]);
-    if (tree_is_true(stored, "Admitted") &&
-        differs(workload, stored, "spec.maximumExecutionTimeSeconds"))
-        return error_set(error, "spec.maximumExecutionTimeSeconds: cannot change while admitted");
-    const struct json *assignments = json_at(workload, "status.admission.podSetAssignments");
-    return assignments == NULL ||
-           json_count(assignments) == json_count(json_at(workload, "spec.podSets")) ||
-           error_set(error, "status.admission.podSetAssignments: needs one for each pod set");
-}
-
 static void inherit(struct json *limit, const char *to, const char *from)
 {
     JSON_FOR_EACH (amount, json_get(limit, from))

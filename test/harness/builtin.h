@@ -8,7 +8,4 @@ bool builtin_apply(enum type_id type, struct json *object, const struct json *st
                    struct error *error);
 /* Checks the labels and annotations of any object or template. */
 bool builtin_check_metadata(const struct json *metadata, struct error *error);
-/* Stands in for the CEL rules of the Workload CRD that bind the manager's own writes. */
-bool builtin_check_workload(const struct json *workload, const struct json *stored,
-                            struct error *error);
 #endif

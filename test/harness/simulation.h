@@ -2,7 +2,7 @@
 #ifndef HARNESS_SIMULATION_H
 #define HARNESS_SIMULATION_H
 #include "oracle.h"
-#include "schema.h"
+#include "sluice/schema.h"
 
 struct simulation_plan {
     const char *configuration; /* YAML: fields of the Configuration */

@@ -72,10 +72,9 @@ START_TEST(core_keeps_its_promises)
 {
     const struct world_case *c = &world_cases[_i];
     const struct logger verbose = {LOG_LEVEL_DEBUG, print_line, NULL};
-    struct schemas schemas = {0};
+    struct schemas *schemas = schemas_new();
     struct oracle_tally tally = {0};
     struct error error = {0};
-    ck_assert_msg(schemas_load(&schemas, "crds", &error), "%s", error.message);
     int64_t first = setting("SEED", 1);
     int64_t count = setting("SEEDS", getenv("SEED") != NULL ? 1 : QUICK_SEEDS);
     int failures = 0;
@@ -83,7 +82,7 @@ START_TEST(core_keeps_its_promises)
         struct buffer trace = {0};
         char *label = text_format("CK_RUN_CASE='%s' SEED=%" PRId64, c->name, seed);
         timer_t watchdog = watch_for_hang(label);
-        if (!simulation_run(&schemas, &c->plan, (uint64_t)seed,
+        if (!simulation_run(schemas, &c->plan, (uint64_t)seed,
                             setting("VERBOSE", 0) != 0 ? &verbose : NULL, &tally, &trace, &error))
             (void)fprintf(stderr, "%s%s: %s\n", failures++ == 0 ? buffer_text(&trace) : "", label,
                           error.message);
@@ -91,7 +90,7 @@ START_TEST(core_keeps_its_promises)
         free(label);
         buffer_release(&trace);
     }
-    arena_release(&schemas.arena);
+    schemas_free(schemas);
     ck_assert_msg(failures == 0, "%s: %d seeds failed", c->name, failures);
     printf("%s: %" PRId64
            " seeds; judged %zu admissions, %zu releases, %zu waits, %zu preemptions\n",

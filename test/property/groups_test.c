@@ -205,23 +205,24 @@ static bool play_seed(const struct schemas *schemas, const struct settings *sett
 
 START_TEST(groups_keep_their_promises)
 {
-    struct schemas schemas = {0};
+    struct schemas *schemas = schemas_new();
+    struct arena arena = {0};
     struct error error = {0};
-    ck_assert_msg(schemas_load(&schemas, "crds", &error), "%s", error.message);
     /* Pods here never become ready. */
-    struct config *config = configuration_parse(
-        tree_yaml(&schemas.arena, "{waitForPodsReady: {timeout: 1000h}, integrations: "
-                                  "{frameworks: [batch/job, tekton.dev/pipelinerun]}}"),
-        &error);
+    struct config *config =
+        configuration_parse(tree_yaml(&arena, "{waitForPodsReady: {timeout: 1000h}, integrations: "
+                                              "{frameworks: [batch/job, tekton.dev/pipelinerun]}}"),
+                            &error);
     ck_assert_msg(config != NULL, "%s", error.message);
     int64_t first = setting("SEED", 1);
     int64_t count = setting("SEEDS", getenv("SEED") != NULL ? 1 : QUICK_SEEDS);
     struct group_tally tally = {0};
     int failures = 0;
     for (int64_t seed = first; seed < first + count; seed++)
-        failures += !play_seed(&schemas, &config->settings, _i == 1, seed, &tally);
+        failures += !play_seed(schemas, &config->settings, _i == 1, seed, &tally);
     config_free(config);
-    arena_release(&schemas.arena);
+    schemas_free(schemas);
+    arena_release(&arena);
     ck_assert_msg(failures == 0, "%s: %d seeds failed", case_names[_i], failures);
     printf("%s: %" PRId64
            " seeds; judged %zu starts, %zu of them for order, and %zu cancellations; "

@@ -114,14 +114,14 @@ static void play(struct actor *actor, struct oracle *oracle, const struct json *
 START_TEST(oracle_names_the_breach)
 {
     const struct breach *c = &breaches[_i];
-    struct schemas schemas = {0};
+    struct schemas *schemas = schemas_new();
+    struct arena arena = {0};
     struct error error = {0};
-    ck_assert_msg(schemas_load(&schemas, "crds", &error), "%s", error.message);
-    struct apiserver *server = apiserver_new(&schemas);
+    struct apiserver *server = apiserver_new(schemas);
     struct oracle oracle = {.store = &server->store, .tally = &(struct oracle_tally){0}};
     server->on_change = oracle_notice;
     server->context = &oracle;
-    struct actor actor = {.api = apiserver_api(server), .arena = &schemas.arena};
+    struct actor actor = {.api = apiserver_api(server), .arena = &arena};
     play(&actor, &oracle, tree_yaml(actor.arena, "%s", queues));
     play(&actor, &oracle, tree_yaml(actor.arena, "[%s]", c->steps));
     error = oracle.fault;
@@ -132,7 +132,8 @@ START_TEST(oracle_names_the_breach)
                   "%s: got '%s'", c->name, error.message);
     oracle_release(&oracle);
     apiserver_free(server);
-    arena_release(&schemas.arena);
+    schemas_free(schemas);
+    arena_release(&arena);
 }
 END_TEST
 

@@ -273,16 +273,14 @@ static unsigned run_world(const struct schemas *schemas, int64_t seed)
 
 START_TEST(pods_run_only_on_quota_and_never_stick)
 {
-    struct schemas schemas = {0};
-    struct error error;
-    ck_assert_msg(schemas_load(&schemas, "crds", &error), "%s", error.message);
+    struct schemas *schemas = schemas_new();
     int64_t first = 1;
     int64_t count = text_to_int64(getenv("SEED"), &first) ? 1 : QUICK_SEEDS;
     (void)text_to_int64(getenv("SEEDS"), &count);
     unsigned starts = 0;
     for (int64_t seed = first; seed < first + count; seed++)
-        starts += run_world(&schemas, seed);
-    arena_release(&schemas.arena);
+        starts += run_world(schemas, seed);
+    schemas_free(schemas);
     ck_assert_uint_gt(starts, 0);
     printf("pods: %" PRId64 " seeds; judged %u starts\n", count, starts);
 }

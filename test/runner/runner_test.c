@@ -201,15 +201,14 @@ static void print_line(void *context, enum log_level level, const char *message)
 
 START_TEST(runners_keep_their_promises)
 {
-    struct schemas schemas = {0};
+    struct schemas *schemas = schemas_new();
     struct error error;
-    ck_assert_msg(schemas_load(&schemas, "crds", &error), "%s", error.message);
     const struct logger logger = {LOG_LEVEL_DEBUG, print_line, NULL};
     size_t started = 0;
     int64_t first = setting("SEED", 1);
     for (int64_t seed = first; seed < first + setting("SEEDS", QUICK_SEEDS); seed++) {
         struct arena arena = {0};
-        struct world world = {.server = apiserver_new(&schemas),
+        struct world world = {.server = apiserver_new(schemas),
                               .config = configuration_parse(NULL, &error),
                               .dice.state = ~(uint64_t)seed,
                               .verbose = setting("VERBOSE", 0) != 0};
@@ -227,7 +226,7 @@ START_TEST(runners_keep_their_promises)
         arena_release(&arena);
     }
     ck_assert_uint_gt(started, 0);
-    arena_release(&schemas.arena);
+    schemas_free(schemas);
 }
 END_TEST
 

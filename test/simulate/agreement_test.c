@@ -292,15 +292,14 @@ static enum verdict play(const struct schemas *schemas, const struct json *scena
 START_TEST(a_simulation_meets_what_the_scenarios_expect)
 {
     struct arena arena = {0};
-    struct schemas schemas = {0};
+    struct schemas *schemas = schemas_new();
     struct error error = {0};
-    ck_assert_msg(schemas_load(&schemas, "crds", &error), "%s", error.message);
     size_t counts[INEXPRESSIBLE + 1] = {0};
     glob_t files = {0};
     ck_assert_int_eq(glob("test/scenarios/*.yaml", 0, NULL, &files), 0);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         JSON_FOR_EACH (scenario, tree_read_yaml(&arena, files.gl_pathv[i], &error)) {
-            enum verdict verdict = play(&schemas, scenario, &error);
+            enum verdict verdict = play(schemas, scenario, &error);
             counts[verdict]++;
             if (verdict == DIFFERS || (verdict == INEXPRESSIBLE && getenv("VERBOSE") != NULL))
                 printf("%s %s:%u: %s\n", verdict == DIFFERS ? "DIFFERS" : "left out",
@@ -313,7 +312,7 @@ START_TEST(a_simulation_meets_what_the_scenarios_expect)
     ck_assert_uint_eq(counts[DIFFERS], 0);
     ck_assert_uint_ge(counts[AGREES], LEAST_PLAYED);
     globfree(&files);
-    arena_release(&schemas.arena);
+    schemas_free(schemas);
     arena_release(&arena);
 }
 END_TEST

@@ -10,14 +10,14 @@
 enum { DEFAULT_SEEDS = 6, EXIT_USAGE = 2 };
 
 static const char usage[] =
-    "usage: scenario-runner [--crds DIR] [--seed FIRST] [--seeds COUNT] [OPTION...] FILE...\n"
+    "usage: scenario-runner [--seed FIRST] [--seeds COUNT] [OPTION...] FILE...\n"
     "       scenario-runner --kubeconfig FILE --manager BINARY [OPTION...] FILE...\n"
     "  --only TEXT  play the scenarios whose name contains TEXT\n"
     "  --verbose    name each scenario, and show the manager's log\n"
     "The second form empties the cluster after each scenario: use a throwaway control plane.\n";
 
 struct run {
-    const char *kubeconfig, *manager, *crds, *only;
+    const char *kubeconfig, *manager, *only;
     int64_t first_seed, seeds;
     bool verbose;
     struct stage stage;
@@ -27,18 +27,19 @@ struct run {
 static bool parse_flags(struct run *run, int argc, char **argv)
 {
     static const struct option flags[] = {
-        {"kubeconfig", required_argument, NULL, 'k'}, {"manager", required_argument, NULL, 'm'},
-        {"crds", required_argument, NULL, 'c'},       {"only", required_argument, NULL, 'o'},
-        {"seed", required_argument, NULL, 'f'},       {"seeds", required_argument, NULL, 's'},
-        {"verbose", no_argument, NULL, 'v'},          {0},
+        {"kubeconfig", required_argument, NULL, 'k'},
+        {"manager", required_argument, NULL, 'm'},
+        {"only", required_argument, NULL, 'o'},
+        {"seed", required_argument, NULL, 'f'},
+        {"seeds", required_argument, NULL, 's'},
+        {"verbose", no_argument, NULL, 'v'},
+        {0},
     };
     for (int flag; (flag = getopt_long(argc, argv, "", flags, NULL)) != -1;) {
         if (flag == 'k')
             run->kubeconfig = optarg;
         else if (flag == 'm')
             run->manager = optarg;
-        else if (flag == 'c')
-            run->crds = optarg;
         else if (flag == 'o')
             run->only = optarg;
         else if (flag == 'v')
@@ -120,7 +121,7 @@ static void run_file(struct run *run, const char *path)
 
 int main(int argc, char **argv)
 {
-    struct run run = {.crds = "crds", .only = "", .seeds = DEFAULT_SEEDS};
+    struct run run = {.only = "", .seeds = DEFAULT_SEEDS};
     struct error error = {0};
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
     if (!parse_flags(&run, argc, argv)) {
@@ -130,8 +131,9 @@ int main(int argc, char **argv)
     bool real = run.kubeconfig != NULL;
     if (real)
         run.seeds = 1;
-    if (real ? !stage_real(&run.stage, run.kubeconfig, run.manager, run.verbose, &error)
-             : !stage_in_memory(&run.stage, run.crds, run.verbose, &error)) {
+    else
+        stage_in_memory(&run.stage, run.verbose);
+    if (real && !stage_real(&run.stage, run.kubeconfig, run.manager, run.verbose, &error)) {
         (void)fprintf(stderr, "scenario-runner: %s\n", error.message);
         return EXIT_FAILURE;
     }

@@ -19,7 +19,7 @@
 enum { MAX_STEPS_PER_YIELD = 40, MAX_QUIET_ROUNDS = 30 };
 
 struct memory {
-    struct schemas schemas;
+    struct schemas *schemas;
     struct logger logger;
     bool verbose;
     uint64_t seed;
@@ -59,7 +59,7 @@ static void open_stage(void *context, uint64_t seed)
     struct memory *memory = context;
     memory->seed = seed;
     memory->dice.state = ~seed;
-    memory->server = apiserver_new(&memory->schemas);
+    memory->server = apiserver_new(memory->schemas);
     memory->driver = driver_new(
         memory->server, (struct driver_options){.seed = seed,
                                                 .logger = memory->verbose ? &memory->logger : NULL,
@@ -201,19 +201,16 @@ static bool play_runners(void *context, const struct json *step, struct error *e
 static void free_stage(void *context)
 {
     struct memory *memory = context;
-    arena_release(&memory->schemas.arena);
+    schemas_free(memory->schemas);
     free(memory);
 }
 
-bool stage_in_memory(struct stage *stage, const char *crds, bool verbose, struct error *error)
+void stage_in_memory(struct stage *stage, bool verbose)
 {
     struct memory *memory = ALLOC(struct memory);
     memory->verbose = verbose;
     memory->logger = (struct logger){LOG_LEVEL_DEBUG, print_line, memory};
-    if (!schemas_load(&memory->schemas, crds, error)) {
-        free_stage(memory);
-        return false;
-    }
+    memory->schemas = schemas_new();
     *stage = (struct stage){.api = {send_request, now, memory},
                             .name = "memory",
                             .open = open_stage,
@@ -230,5 +227,4 @@ bool stage_in_memory(struct stage *stage, const char *crds, bool verbose, struct
                             .runners = play_runners,
                             .free = free_stage,
                             .patience = PATIENCE};
-    return true;
 }

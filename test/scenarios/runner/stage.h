@@ -35,8 +35,8 @@ struct stage {
     int64_t patience; /* how long an expectation may take to hold */
 };
 
-/* Both fail with a message. With verbose, the manager's log goes to stderr. */
-bool stage_in_memory(struct stage *stage, const char *crds, bool verbose, struct error *error);
+/* With verbose, the manager's log goes to stderr. */
+void stage_in_memory(struct stage *stage, bool verbose);
 bool stage_real(struct stage *stage, const char *kubeconfig, const char *manager, bool verbose,
                 struct error *error);
 #endif
