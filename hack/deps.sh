@@ -7,6 +7,7 @@
 #   test       openssl, curl, PyYAML; etcd, kube-apiserver, kubectl
 #   runners    grpcurl, SeaweedFS
 #   lint       clang-format, clang-tidy, shellcheck
+#   fuzz       Clang, with libFuzzer and the sanitizers
 #   browser    Chromium
 #   helm       helm
 #   image      buildah
@@ -143,7 +144,7 @@ programs() { # PROGRAM...
   done
 }
 
-(($#)) || die "usage: ${0##*/} libraries|test|runners|lint|browser|helm|image|monitoring|node..."
+(($#)) || die "usage: ${0##*/} libraries|test|runners|lint|fuzz|browser|helm|image|monitoring|node..."
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 # A parallel make may run several of these, and neither apt nor micromamba shares its work.
@@ -166,6 +167,10 @@ for group; do
       ;;
     runners) programs grpcurl weed ;;
     lint) packages clang-format=clang-format clang-tidy=clang-tidy shellcheck=shellcheck ;;
+    fuzz)
+      packages clang=clang llvm-symbolizer=llvm
+      packages "$(clang -print-runtime-dir)/libclang_rt.fuzzer-$(uname -m).a=libclang-rt-dev"
+      ;;
     browser) packages chromium=chromium ;;
     helm) programs helm ;;
     image) packages buildah=buildah ;;
