@@ -77,12 +77,7 @@ static enum place place_of(const struct entrant *entrant)
         return PLACE_NONE;
     if (entrant->facts.phase != ENTRANT_WAITING || entrant->granted)
         return PLACE_HOLDING;
-    if (entrant->verdict == VERDICT_NONE)
-        return PLACE_WAITING;
-    return text_equal(entrant->reason, CANCELLED_REPLACED) ||
-                   text_equal(entrant->reason, CANCELLED_SUPERSEDED)
-               ? PLACE_SUPERSEDED
-               : PLACE_NONE;
+    return entrant->verdict == VERDICT_NONE ? PLACE_WAITING : PLACE_PARTING;
 }
 
 static bool is_limited(const struct entrant *entrant)

@@ -218,7 +218,7 @@ static void move(struct seat *seat, enum place place)
     }
     list_append(place == PLACE_WAITING   ? &group->waiting
                 : place == PLACE_HOLDING ? &group->holding
-                                         : &group->superseded,
+                                         : &group->parting,
                 &seat->link);
     seat->judged |= place == PLACE_HOLDING && entrant->facts.phase != ENTRANT_INTRUDING;
 }

@@ -114,13 +114,22 @@ void line_balance(struct group *group)
     }
 }
 
+/* If a restart lost its cancellation, that job would run after this one. */
+static bool follows_parting_job(const struct seat *seat)
+{
+    LIST_FOR_EACH (const struct seat, other, &seat->group->parting, link) {
+        if (entrant_compare_arrival(other->entrant, seat->entrant) < 0)
+            return true;
+    }
+    return false;
+}
+
 bool line_can_grant(const struct entrant *entrant)
 {
     SEAT_FOR_EACH (seat, entrant) {
-        /* A superseded job that outlived a restart would run after its successor. */
         if (must_queue(seat) &&
             (seat->cleared.position == 0 || seat->group->stale || seat->fresh_link.list != NULL ||
-             seat->group->superseded.count > 0 || realm_defers(seat)))
+             follows_parting_job(seat) || realm_defers(seat)))
             return false;
     }
     return true;

@@ -37,7 +37,7 @@ struct naming {
 /* The child of a running job may go first, since its parent may hold what the others wait for. */
 enum tier { TIER_CHILD, TIER_CHILD_NEEDING_QUOTA, TIER_ORDINARY };
 
-enum place { PLACE_NONE, PLACE_WAITING, PLACE_HOLDING, PLACE_SUPERSEDED };
+enum place { PLACE_NONE, PLACE_WAITING, PLACE_HOLDING, PLACE_PARTING };
 
 /* One entrant in one group. */
 struct seat {
@@ -71,7 +71,8 @@ struct group {
     const struct source *governor; /* whose terms hold */
     struct group_terms terms;
 
-    struct list holding, waiting, superseded;
+    struct list holding, waiting;
+    struct list parting;   /* waiting, with a cancellation that is not stored yet */
     struct list fresh;     /* waiting, and not yet judged as new arrivals */
     struct list assertive; /* waiting, under Replace or KeepLatest */
     struct list children;  /* of running jobs */
