@@ -10,7 +10,8 @@ PYTHON ?= $(shell python3 -c 'import yaml' 2>/dev/null && echo python3 || echo /
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 ifeq ($(MAKELEVEL),0)
-MAKEFLAGS += -j$(or $(JOBS),$(shell nproc))
+# More jobs than cores, since the tests mostly wait for servers.
+MAKEFLAGS += -j$(or $(JOBS),$(shell echo $$(($$(nproc) + 2))))
 endif
 # Goals named together, as in `make clean all`, run in the order given.
 ifneq ($(word 2,$(MAKECMDGOALS)),)
@@ -43,7 +44,7 @@ SCENARIOS ?= $(wildcard test/scenarios/*.yaml)
 C_SOURCES := $(wildcard cmd/*/*.c pkg/*/*.c test/*/*.c test/*/*/*.c)
 objects = $(patsubst %.c,$(1)/obj/%.o,$(2))
 
-.PHONY: help all deps tools demo sandbox sandbox-down test unit scenarios scenarios-real process crds \
+.PHONY: help all deps tools demo sandbox sandbox-down test test-parts unit scenarios scenarios-real process crds \
 	hack manifests faults faults-long replay bench install clean FORCE
 
 help: ## List the targets
@@ -72,10 +73,9 @@ sandbox: all tools ## Run Sluice and the samples on a throwaway control plane, f
 sandbox-down: ## Stop the sandbox and delete its state
 	@hack/sandbox.sh down $(BUILD)/sandbox
 
-test: tools ## Run unit, scenarios, hack, crds, process and scenarios-real, under ASan and UBSan
-	@failed=; for part in unit scenarios hack crds process scenarios-real; do \
-		echo "== $$part"; $(MAKE) --keep-going $$part || failed="$$failed $$part"; \
-	done; test -z "$$failed" || { echo "failed:$$failed" >&2; exit 1; }
+test: tools ## Run unit, scenarios, hack, crds, process, faults and scenarios-real, under ASan and UBSan
+	@$(MAKE) --keep-going --output-sync=target test-parts
+test-parts: scenarios-real process faults crds unit scenarios hack
 
 unit: $(UNIT_TESTS:%=%.run) ## Run the unit and property tests; T=base runs only test/base
 	@test -n '$^' || { echo 'test/$(T) has no unit tests' >&2; exit 1; }
@@ -86,18 +86,25 @@ $(UNIT_TESTS:%=%.run): %.run: % FORCE
 scenarios: $(ASAN)/scenario-runner ## Play the scenarios in memory; SCENARIOS=FILES picks some
 	$(Q)$< $(SCENARIOS)
 
-scenarios-real: $(ASAN)/scenario-runner $(ASAN)/sluice tools ## Play them on a real API server
-	$(Q)hack/control-plane.sh with sh -c 'exec "$$0" --kubeconfig "$$KUBECONFIG" "$$@"' \
-		$< --manager $(ASAN)/sluice $(SCENARIOS)
+# Each share of the files has a control plane of its own.
+SHARES := $(addprefix scenarios-real.,0 1 2)
+scenarios-real: $(SHARES) ## Play them on a real API server
+$(SHARES): scenarios-real.%: $(ASAN)/scenario-runner $(ASAN)/sluice tools FORCE
+	$(Q)files=$$(printf '%s\n' $(SCENARIOS) | awk '(NR - 1) % $(words $(SHARES)) == $*'); \
+	test -z "$$files" || hack/control-plane.sh with sh -c 'exec "$$0" --kubeconfig "$$KUBECONFIG" "$$@"' \
+		$< --manager $(ASAN)/sluice $$files
 
-process: $(ASAN)/sluice ## Test the manager as a process: flags, signals, ports, credentials
-crds: ## Test the CRDs on a real API server
-hack: ## Test the scripts
-manifests: manifest-tools ## Test config/: Helm against kustomize, RBAC, alert rules
-faults: $(ASAN)/sluice ## Drain Jobs through a faulty proxy, killing managers and the control plane
-process crds hack manifests faults: tools
-	$(Q)SLUICE=$(abspath $(ASAN)/sluice) PYTHONPATH=$(CURDIR)/test/support \
-		$(PYTHON) -m unittest discover -s test/$@ -p '*_test.py'
+python_runs = $(addsuffix .run,$(wildcard $(1:%=test/%/$(or $(P),*)_test.py)))
+process: $(call python_runs,process) ## Test the programs as processes; P=NAME runs only NAME_test.py
+crds: $(call python_runs,crds) ## Test the CRDs on a real API server
+hack: $(call python_runs,hack) ## Test the scripts
+manifests: $(call python_runs,manifests) ## Test config/: Helm against kustomize, RBAC, alert rules
+faults: $(call python_runs,faults) ## Drain Jobs through a faulty proxy, killing managers and the control plane
+$(call python_runs,process faults): $(ASAN)/sluice
+$(call python_runs,manifests): manifest-tools
+$(call python_runs,*): %.run: % tools FORCE
+	$(Q)echo '== $<'; SLUICE=$(abspath $(ASAN)/sluice) PYTHONPATH=$(CURDIR)/test/support \
+		$(PYTHON) -m unittest discover -s $(<D) -p $(<F)
 
 faults-long: all tools ## The same with 2,000 Jobs, 20 kills and silent connections, optimised
 	$(Q)SLUICE=$(abspath $(BUILD)/sluice) PYTHONPATH=$(CURDIR)/test/support FAULT_JOBS=2000 FAULT_KILLS=20 \

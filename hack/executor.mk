@@ -27,5 +27,5 @@ $(BUILD)/portable/sluice-executor: $(BUILD)/sluice-executor
 runner-tools: tools
 	@hack/deps.sh runners
 
-process: $(ASAN)/sluice-executor runner-tools
+$(call python_runs,process): $(ASAN)/sluice-executor runner-tools
 e2e: $(BUILD)/kubectl-sluice

@@ -9,7 +9,7 @@ $(SCHEMA_OBJECTS): $(BUILD)/schemas.yaml
 $(SCHEMA_OBJECTS): LOCAL_FLAGS += -Wa,-I$(BUILD)
 
 .PHONY: browser
-crds: $(ASAN)/test/crds/judge
+$(call python_runs,crds): $(ASAN)/test/crds/judge
 
 # It plays the scenarios, and looks at the result with the scenario runner's eyes.
 $(ASAN)/test/simulate/agreement_test: \

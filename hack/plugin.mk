@@ -10,4 +10,4 @@ $(BUILD)/kubectl_complete-sluice $(ASAN)/kubectl_complete-sluice: %/kubectl_comp
 install-completion:
 	install -d $(DESTDIR)$(PREFIX)/bin
 	ln -sf kubectl-sluice $(DESTDIR)$(PREFIX)/bin/kubectl_complete-sluice
-process: $(ASAN)/kubectl_complete-sluice
+$(call python_runs,process): $(ASAN)/kubectl_complete-sluice
