@@ -34,11 +34,12 @@ static const struct json *unqueued(struct cli *cli, const struct cli_reference *
     json_put_text(answer, "namespace", reference->namespace);
     json_put_text(answer, "name", reference->name);
     json_put_text(answer, "state", "Unqueued");
-    json_put_text(answer, "message",
-                  labelled ? "It names a queue, but has no Workload: it has ended, or the "
-                             "Configuration leaves out its kind or its namespace"
-                           : "Sluice does not hold it: it has no label " LABEL_QUEUE_NAME
-                             ", and is in no concurrency group");
+    json_put_text(
+        answer, "message",
+        labelled ? "It names a queue, but has no Workload: it has ended, its pods or jobs are "
+                   "queued one by one, or the Configuration leaves out its kind or its namespace"
+                 : "Sluice does not hold it: it has no label " LABEL_QUEUE_NAME
+                   ", and is in no concurrency group");
     return answer;
 }
 

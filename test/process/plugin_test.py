@@ -297,7 +297,7 @@ class Plugin(PluginTest):
 
     def test_the_visibility_api(self):
         manager = self.serve()
-        service, binding = yaml.safe_load_all((ROOT / "config/components/visibility-api/apiservice.yaml").read_text())
+        binding, service = yaml.safe_load_all((ROOT / "config/components/visibility-api/apiservice.yaml").read_text())
         # Nothing routes a cluster IP here.
         service["spec"]["service"] |= {"name": "direct", "port": manager.port("visibility")}
         self.create(f"{SYSTEM}/services", {"metadata": {"name": "direct"}, "spec": {"type": "ExternalName", "externalName": own_address()}})
