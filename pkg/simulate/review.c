@@ -1,8 +1,8 @@
 /* Calls the webhooks as the API server does, and applies their patch. */
 #include "sluice/webhook/review.h"
 
-#include "sluice/simulate/cluster.h"
 #include "sluice/x509.h"
+#include "store.h"
 
 static const struct json *call(const struct virtual_cluster *cluster, struct arena *arena,
                                enum webhook_phase phase, const struct json *object,
@@ -85,6 +85,7 @@ void virtual_cluster_review(struct virtual_cluster *cluster, struct json *object
                             const struct json *old, review_listener *listener, void *context)
 {
     struct arena arena = {0};
+    ensure_namespace_of(cluster, object);
     for (enum webhook_phase phase = WEBHOOK_MUTATE; phase <= WEBHOOK_VALIDATE; phase++) {
         struct error error;
         const struct json *response = call(cluster, &arena, phase, object, old, &error);

@@ -231,8 +231,11 @@ static void update(struct virtual_cluster *cluster, struct stored *stored,
     arena_release(&arena);
 }
 
-static void put_namespace(struct virtual_cluster *cluster, const char *name)
+void ensure_namespace_of(struct virtual_cluster *cluster, const struct json *object)
 {
+    const char *name = metadata_text(object, "namespace");
+    if (name == NULL || virtual_cluster_find(cluster, KIND_NAMESPACE, NULL, name) != NULL)
+        return;
     struct arena arena = {0};
     struct json *namespace = json_new(&arena, JSON_OBJECT);
     json_put_text(json_open_object(namespace, "metadata"), "name", name);
@@ -243,11 +246,9 @@ static void put_namespace(struct virtual_cluster *cluster, const char *name)
 struct stored *virtual_cluster_put(struct virtual_cluster *cluster, enum kind_id kind,
                                    const struct json *object)
 {
-    const char *namespace = metadata_text(object, "namespace");
-    if (namespace != NULL && virtual_cluster_find(cluster, KIND_NAMESPACE, NULL, namespace) == NULL)
-        put_namespace(cluster, namespace);
-    struct stored *stored =
-        virtual_cluster_find(cluster, kind, namespace, metadata_text(object, "name"));
+    ensure_namespace_of(cluster, object);
+    struct stored *stored = virtual_cluster_find(cluster, kind, metadata_text(object, "namespace"),
+                                                 metadata_text(object, "name"));
     if (stored != NULL) {
         update(cluster, stored, object);
     } else {

@@ -7,4 +7,6 @@
 void stored_create(struct virtual_cluster *cluster, struct stored *stored);
 /* A merge patch, under a new version. */
 void stored_merge(struct virtual_cluster *cluster, struct stored *stored, const struct json *patch);
+/* Creates the Namespace of an object, if it has one that is missing. */
+void ensure_namespace_of(struct virtual_cluster *cluster, const struct json *object);
 #endif

@@ -45,7 +45,7 @@ static void remove_history(const struct subject *subject, struct json *object)
         json_remove((struct json *)json_at(object, "spec.template.metadata.labels"), marks[i]);
 }
 
-static void settle_namespace(const struct subject *subject, struct json *metadata)
+static void settle_namespace(struct subject *subject, struct json *metadata)
 {
     const struct validation *validation = subject->validation;
     bool namespaced =
@@ -58,6 +58,12 @@ static void settle_namespace(const struct subject *subject, struct json *metadat
         json_remove(metadata, "namespace");
     else if (namespace == NULL || text_equal(json_text(namespace), ""))
         json_put_text(metadata, "namespace", validation->namespace);
+    const char *name = json_text(json_get(metadata, "namespace"));
+    if (name != NULL && validation->purpose == PURPOSE_DIFF &&
+        virtual_cluster_find(validation->cluster, KIND_NAMESPACE, NULL, name) == NULL)
+        subject_report(subject, SEVERITY_WARNING,
+                       "metadata.namespace: %s is not in the cluster, or earlier in the files",
+                       name);
 }
 
 static void find_old(struct subject *subject, struct map *earlier)

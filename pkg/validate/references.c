@@ -13,7 +13,8 @@ static const char *closest(const struct virtual_cluster *cluster, enum kind_id k
         const char *home = json_text(json_at(stored->json, "metadata.namespace"));
         if (text_equal(home, namespace))
             spelling_offer(&spelling, other);
-        else if (text_equal(other, name) && (*elsewhere == NULL || strcmp(home, *elsewhere) < 0))
+        else if (home != NULL && text_equal(other, name) &&
+                 (*elsewhere == NULL || strcmp(home, *elsewhere) < 0))
             *elsewhere = home;
     }
     return spelling.best;

@@ -83,6 +83,9 @@ static const struct {
      "did you mean simulate.sluice.dev/duration?\n"
      "f:4: error: Job a: metadata.annotations[simulate.sluice.dev/arrival]: \"soon\" is not a "
      "time\n"},
+    {OURS("PlacementPolicy", "p") "spec: {namespaceSelector: {matchLabels: {a: b}}, tolerations: "
+                                  "[{operator: Exists}]}\n" JOB("name: a, namespace: unseen", "1"),
+     NULL, PURPOSE_VALIDATE, ""},
     {BASE "---\napiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a, " IN("main") "}\n", NULL,
      PURPOSE_SIMULATE, "f:17: warning: Deployment a: kind: is left out\n"},
 };
