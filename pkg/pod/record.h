@@ -102,6 +102,7 @@ struct gang {
     struct pod_shape *late_shape;
     const char *stop_reason, *stop_message;
 
+    bool may_be_finishing;       /* a write that finishes its Workload may be under way */
     int64_t queue_missing_since; /* 0 while it is there */
     /* A watch may lag, so each absence is confirmed by a deletion or a read. */
     uint32_t owners_read;

@@ -120,6 +120,17 @@ static bool has_missed_queue_too_long(struct gang *gang)
     return end <= core->agenda.now;
 }
 
+/* A pod that comes to a group as it ends must not start on quota that is being given back. */
+static bool awaits_finish(struct gang *gang)
+{
+    struct agenda *agenda = &gang_core(gang)->agenda;
+    gang->may_be_finishing &= writer_is_busy(&gang->workload->slot);
+    /* A write that fails changes nothing that would wake the gang. */
+    if (gang->may_be_finishing)
+        agenda_wake_at(agenda, &gang->task, agenda->now + SECOND);
+    return gang->may_be_finishing;
+}
+
 /* No pod starts until all are known to suit the admission. */
 static enum fate fate_when_admitted(struct gang *gang)
 {
@@ -196,7 +207,7 @@ static enum fate decide_fate(struct gang *gang)
                    ? FATE_WAIT
                    : stop(gang, FATE_EVICT, "NotAdmitted", "Not admitted by cluster queue");
     if (owner->finish_reason != NULL || owner->out_of_sync != NULL || stored->spec.inactive ||
-        !gang->census.frozen)
+        !gang->census.frozen || awaits_finish(gang))
         return FATE_WAIT;
     return fate_when_admitted(gang);
 }
@@ -257,6 +268,7 @@ static void tell_stop(struct gang *gang, enum fate fate, bool has_orders)
     bool last_rites = fate == FATE_DELETE || fate == FATE_FAIL || finished;
     owner->stopped =
         census->live == 0 && !(last_rites && has_orders) && gang_unseen_owner(gang) == NULL;
+    gang->may_be_finishing |= owner->ending && owner->stopped;
     if (!owner->stopped && !owner->adopted && owner->hold == NULL)
         owner->hold = "Its pods have not stopped yet";
     if (finished && census->grouped && owner->stopped)

@@ -11,6 +11,7 @@
 #include "support/unit.h"
 
 enum { QUICK_SEEDS = 12, EVENTS = 80, QUOTA = 4, GROUP_SIZE = 2, GROUPS = 3 };
+enum { SEED_OF_A_POD_THAT_MEETS_THE_FINISH = 339 };
 
 struct pod_world {
     struct apiserver *server;
@@ -280,6 +281,8 @@ START_TEST(pods_run_only_on_quota_and_never_stick)
     unsigned starts = 0;
     for (int64_t seed = first; seed < first + count; seed++)
         starts += run_world(schemas, seed);
+    if (count == QUICK_SEEDS)
+        starts += run_world(schemas, SEED_OF_A_POD_THAT_MEETS_THE_FINISH);
     schemas_free(schemas);
     ck_assert_uint_gt(starts, 0);
     printf("pods: %" PRId64 " seeds; judged %u starts\n", count, starts);
