@@ -27,6 +27,8 @@ steps:
   - {pod: member, labels: {kueue.x-k8s.io/pod-group-name: h}, refused: [403, cannot be changed]}
   - {pod: member, annotations: {kueue.x-k8s.io/retriable-in-group: null}, refused: [403, not retriable]}
   - {pod: b, priority: high, then: {workload: {spec: {priority: 1000}}}}
+- resize: [{pod: a, cpu: 500m}, {pod: a, cpu: 2, refused: [403, cannot grow]}]
+- expect: {pod: a, is: running}
 - manager: kill
 - create: [{pod: unlabelled}, {pod: late, queue: q, refused: [500, failed calling webhook]}]
 - patch: {pod: b, metadata: {finalizers: null}, labels: {mine: "yes"}}
@@ -96,6 +98,12 @@ steps:
   - {pod: web-a, of: {deployment: web}, then: {is: running, metadata: {finalizers: null}, workload: {spec: {priority: 10}}}}
   - {pod: web-b, of: {deployment: web}, then: waiting}
   - {deployment: bad, queue: Not_A_Queue, spec: *spec, refused: [403, cannot be the name of a LocalQueue]}
+  - {deployment: bad, group: deploy, limit: many, spec: *spec, refused: [403, concurrency-limit]}
+  - {deployment: bad, annotations: {sluice.dev/affinity: "nodeAffinity: 7"}, spec: *spec, refused: [403, sluice.dev/affinity]}
+  - {pod: plain, queue: q, warned: [runs without quota], then: {spec: {schedulingGates: null}, metadata: {finalizers: null}}}
+  - {deployment: solo, group: deploy, spec: *spec}
+  - {pod: solo-a, of: {deployment: solo}, then: started}
+  - {pod: solo-b, of: {deployment: solo}, then: held}
 - patch:
   - {deployment: web, priority: null, then: {spec: {template: {metadata: {labels: {kueue.x-k8s.io/priority-class: null}}}}}}
   - {deployment: web, status: {replicas: 2, readyReplicas: 1}}

@@ -18,6 +18,7 @@ steps:
     workload:
       metadata: {ownerReferences: [{kind: Pod, name: a, controller: true}]}
       spec: {podSets: [{name: main, count: 1, template: {spec: {nodeSelector: {$exactly: {zone: a}}}}}]}
+- expect: {metric: kueue_pod_scheduling_gate_removal_seconds_count, labels: {name: kueue.x-k8s.io/admission, is_group: "false", cluster_queue: q}, value: 1}
 - run: {pod: a}
 - manager: restart-writes-nothing
 - finish: {pod: a}
@@ -298,3 +299,11 @@ steps:
   - {workload: w, queue: q, of: {pod: a}}
 - expect: {pod: a, is: running}
 - resume: Pod
+---
+name: A pod that is resized past its quota is evicted
+only: real
+config: {integrations: {frameworks: [pod]}}
+objects: [{queue: q, cpu: 4}]
+steps:
+- create: {pod: a, queue: q, gated: true, then: running}
+- resize: {pod: a, cpu: 2, then: {absent: true}}
