@@ -9,11 +9,16 @@ static const struct json *call(const struct virtual_cluster *cluster, struct are
                                const struct json *old, struct error *error)
 {
     struct buffer question = {0}, answer = {0};
+    /* A file may say who its author stands for. */
+    const char *user =
+        json_text(json_get(json_at(object, "metadata.annotations"), ANNOTATION_USER));
+    user = user != NULL ? user : "kubectl-sluice";
     buffer_format(&question,
                   "{\"apiVersion\":\"admission.k8s.io/v1\",\"kind\":\"AdmissionReview\","
-                  "\"request\":{\"uid\":\"1\",\"userInfo\":{\"username\":\"kubectl-sluice\"},"
-                  "\"operation\":\"%s\",\"namespace\":",
+                  "\"request\":{\"uid\":\"1\",\"operation\":\"%s\",\"userInfo\":{\"username\":",
                   old == NULL ? "CREATE" : "UPDATE");
+    buffer_add_json_string(&question, user, strlen(user));
+    buffer_add(&question, "},\"namespace\":");
     json_write(&question, json_at(object, "metadata.namespace"));
     buffer_add(&question, ",\"oldObject\":");
     json_write(&question, old);

@@ -121,6 +121,17 @@ static bool all_hold(struct run *run, const struct json *expectations)
     return true;
 }
 
+/* In a simulation it stops at once; with no Job controller, as in the scenarios, it lingers. */
+static bool has_cancelled_a_running_job(const struct run *run)
+{
+    MAP_FOR_EACH (const struct stored, job,
+                  &playback_cluster(run->show.playback)->objects[KIND_JOB])
+        if (tree_is_true(job->json, "FailureTarget") &&
+            !json_bool(json_at(job->json, "spec.suspend"), false))
+            return true;
+    return false;
+}
+
 static enum verdict expect(struct run *run, const struct json *expectations)
 {
     for (int64_t deadline = run->now + PATIENCE; run->now <= deadline; run->now += PAUSE) {
@@ -129,7 +140,8 @@ static enum verdict expect(struct run *run, const struct json *expectations)
         if (all_hold(run, expectations))
             return AGREES;
     }
-    return DIFFERS;
+    return has_cancelled_a_running_job(run) ? cannot(run, "needs a cancelled Job to linger")
+                                            : DIFFERS;
 }
 
 static const struct json *job_named(const struct json *report, const struct subject *subject)

@@ -13,7 +13,7 @@
 #define JOB_IN_Q(name) JOB("name: " name ", " IN("q"), "1")
 #define REPLACING(name)                                                                            \
     JOB("name: " name ", annotations: {sluice.dev/concurrency-group: g, "                          \
-                      "sluice.dev/concurrency-policy: Replace}",                                   \
+        "sluice.dev/concurrency-policy: Replace}",                                                 \
         "1")
 
 /* The manager has acted on what is settled, and not yet on what is fresh. */

@@ -104,6 +104,12 @@ static const struct {
          "q", "admissionChecksStrategy: {admissionChecks: [{name: k}]}, " CPU("1"))
          JOB("name: a, " IN("q") ", " TIMED("0", "5"), "1"),
      HEADER "q,1,10,1,\n", 0, "{jobs: [" RUN(0, 5) "," RUN(5, 15) "]}"},
+    {"a job's annotation says whose it is",
+     OURS("ConcurrencyPolicy", "p") "spec: {group: '$(user.name)'}\n" JOB(
+         "name: a, annotations: {sluice.dev/user: x}", "1")
+         JOB("name: b, annotations: {sluice.dev/user: z}", "1")
+             JOB("name: c, annotations: {sluice.dev/user: x}", "1"),
+     NULL, 0, "{jobs: [{state: running}, {state: running}, {state: waiting}]}"},
     {"a concurrency policy holds rows back",
      FLAVOR QUEUE("q", CPU("9"))
          OURS("ConcurrencyPolicy", "p") "spec: {group: all, limit: 1, policy: Enqueue}\n",
