@@ -118,6 +118,20 @@ static int64_t pods_per_job(const struct json *replicated, const struct json *tr
                                                                       : count;
 }
 
+/* Trainer 2.3 keeps the runtime's resources that the job does not name. 2.2 drops them. */
+static void charge_resources(struct json *container, const struct json *own)
+{
+    static const char *const parts[] = {"requests", "limits"};
+    struct json *resources = json_open_object(container, "resources");
+    for (size_t i = 0; i < ARRAY_LENGTH(parts); i++) {
+        JSON_FOR_EACH (amount, json_get(own, parts[i])) {
+            for (size_t j = 0; amount->key != NULL && j < ARRAY_LENGTH(parts); j++)
+                json_remove((struct json *)json_get(resources, parts[j]), amount->key);
+        }
+    }
+    json_merge(resources, own);
+}
+
 static void apply_trainer(struct json *replicated, const struct json *trainer,
                           const struct json *policy)
 {
@@ -140,8 +154,8 @@ static void apply_trainer(struct json *replicated, const struct json *trainer,
     const struct json *resources = json_get(trainer, "resourcesPerNode");
     bool is_node = json_bool(json_at(policy, "mpi.runLauncherAsNode"), false) &&
                    text_equal(json_text(json_get(replicated, "name")), NODE);
-    if ((trains || is_node) && json_count(resources) > 0)
-        json_put(container, "resources", resources);
+    if ((trains || is_node) && json_is(resources, JSON_OBJECT))
+        charge_resources(container, resources);
 }
 
 static const struct json *runtime_jobs(const struct json *runtime)

@@ -176,7 +176,11 @@ cases:
   status: {jobsStatus: [{name: fetch, succeeded: 1}, {name: node, ready: 1, active: 1}]}
   pods: fetch=1-1 node=4
   state: active ready
-  containers: &sized [{name: node, resources: {limits: {memory: 1Gi}}}]
+  containers: &sized [{name: node, resources: {limits: {cpu: 2, memory: 1Gi}}}]
 - {kind: TrainJob, spec: {runtimeRef: {kind: TrainingRuntime, name: mpi}, trainer: *trainer}, pods: launcher=1 node=3, containers: *sized}
+- kind: TrainJob
+  spec: {runtimeRef: {name: torch}, trainer: {resourcesPerNode: {requests: {cpu: 3}}}}
+  pods: fetch=1 node=2
+  containers: [{name: node, resources: {limits: {}, requests: {cpu: 3}}}]
 - {kind: TrainJob, spec: {runtimeRef: {name: mpi}}, problem: "spec.runtimeRef: ClusterTrainingRuntime mpi doesn't exist"}
 - {kind: TrainJob, spec: {runtimeRef: {name: torch}, podTemplateOverrides: [{}]}, problem: "spec.podTemplateOverrides: Sluice needs Trainer 2.2"}
