@@ -3,20 +3,26 @@
 #include "verdict.h"
 
 struct contents {
-    bool pods;     /* a list of containers, or a reference to where they are */
-    bool labelled; /* a template with the queue label */
+    bool containers;
+    bool labelled; /* it hands the queue label down */
 };
 
 static void survey(const struct json *json, struct contents *contents)
 {
-    static const char *const signs[] = {"containers", "runtimeRef", "pipelineRef", "taskRef",
-                                        "steps"};
     JSON_FOR_EACH (member, json) {
-        for (size_t i = 0; i < ARRAY_LENGTH(signs); i++)
-            contents->pods |= text_equal(member->key, signs[i]);
-        contents->labelled |= !text_is_empty(decode_label(member, LABEL_QUEUE_NAME));
+        contents->containers |= text_equal(member->key, "containers");
+        contents->labelled |=
+            !text_is_empty(json_text(json_get(json_get(member, "labels"), LABEL_QUEUE_NAME)));
         survey(member, contents);
     }
+}
+
+/* Kubernetes' own kinds spell their pods out. Any other may make some, as a SparkApplication does.
+ */
+static bool may_make_pods(const char *version, const struct contents *contents)
+{
+    bool is_kubernetes = strchr(version, '.') == NULL || strstr(version, ".k8s.io/") != NULL;
+    return contents->containers || !is_kubernetes;
 }
 
 /* A controller of its own queues it. */
@@ -40,7 +46,7 @@ static bool is_unmetered(const struct verdict *verdict)
     const char *version = json_text(json_get(object, "apiVersion"));
     struct contents contents = {0};
     survey(json_get(object, "spec"), &contents);
-    if (!contents.pods || version == NULL || is_external(verdict, version) ||
+    if (version == NULL || !may_make_pods(version, &contents) || is_external(verdict, version) ||
         text_has_prefix(version, KUEUE_GROUP "/") || text_has_prefix(version, "sluice.dev/") ||
         decode_label(object, LABEL_POD_SET) != NULL)
         return false;

@@ -176,7 +176,8 @@ steps:
   - {pod: p, queue: q, warned: ['Pod default/p is not queued, and runs without quota', 'Pod (v1) is not enabled']}
   - {widget: w, queue: q, spec: {template: {spec: {containers: []}}}, warned: ['Widget default/w is not queued']}
   - {pipelineRun: r, queue: q, spec: {pipelineRef: {name: p}}, warned: ['PipelineRun default/r is not queued', through their pods]}
-  - {widget: no-pods, queue: q, spec: {size: 1}, warned: []}
+  - {widget: no-template, queue: q, spec: {size: 1}, warned: ['Widget default/no-template is not queued']}
+  - {limitRange: no-pods, labels: {kueue.x-k8s.io/queue-name: q}, spec: {limits: []}, warned: []}
   - {job: j, queue: q, warned: [], then: running}
   - {pod: of-the-job, of: j, queue: q, warned: []}
   - {pod: later}
