@@ -7,6 +7,11 @@
 #define PLACEMENT_TERMS_MAX 256
 #define PLACEMENT_TERMS_MAX_BYTES ((size_t)256 << 10)
 
+static inline bool selector_is_choosy(const struct selector *selector)
+{
+    return selector->labels.count + selector->expressions.count > 0;
+}
+
 /*
  * Places one pod template of job: adds what the job's and the template's ANNOTATION_AFFINITY and
  * the policies that select the job ask for, and records those policies on the job. policies holds
@@ -20,6 +25,10 @@ bool placement_apply(const struct vector *policies, const struct labels *namespa
 
 bool placement_selects(const struct placement_policy_object *policy,
                        const struct labels *namespace_labels, const struct labels *job_labels);
+/* One with no selectors is for jobs, and must not move every service of the cluster. */
+bool placement_takes_plain_pods(const struct placement_policy_object *policy);
+/* record is the text of ANNOTATION_PLACEMENT, or NULL. */
+bool placement_is_recorded(const char *record, const char *name);
 /* ANDs rules, as sluice/api/placement.h gives them, into a pod's spec. */
 bool placement_merge(struct json *spec, const struct json *rules, struct error *error);
 /* Whether a pod's spec has all the affinity and spread constraints of rules, or of another spec. */

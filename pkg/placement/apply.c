@@ -14,6 +14,12 @@ bool placement_selects(const struct placement_policy_object *policy,
            selector_matches(&policy->selector, job_labels);
 }
 
+bool placement_takes_plain_pods(const struct placement_policy_object *policy)
+{
+    return policy->queue_count == 0 &&
+           (selector_is_choosy(&policy->namespaces) || selector_is_choosy(&policy->selector));
+}
+
 static bool apply_annotation(const struct json *holder, const char *whose, struct json *template,
                              struct error *error)
 {
@@ -67,6 +73,17 @@ static void record(struct json *job, const struct vector *selected)
         json_put_text(json_open_object(json_open_object(job, "metadata"), "annotations"),
                       ANNOTATION_PLACEMENT, buffer_text(&names));
     buffer_release(&names);
+}
+
+bool placement_is_recorded(const char *record, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *at = record; at != NULL;
+         at = strchr(at, ',') == NULL ? NULL : strchr(at, ',') + 1) {
+        if (strcspn(at, ",") == length && strncmp(at, name, length) == 0)
+            return true;
+    }
+    return false;
 }
 
 bool placement_apply(const struct vector *policies, const struct labels *namespace_labels,

@@ -101,6 +101,14 @@ void condition_no_pod_but_tektons(struct json *webhook)
         "object.metadata.?labels[?'" LABEL_COMPONENT "'].orValue('') == '" TEKTON_ASSISTANT "'");
 }
 
+void condition_no_pod_of(struct json *webhook, const struct vector *kinds)
+{
+    put_condition(webhook, "no-pod-of-a-job", arena_format(webhook->arena,
+        "!(" IS_POD " && object.metadata.?ownerReferences.orValue([]).exists(owner, "
+        "owner.?controller.orValue(false) && owner.kind in %s))",
+        quote_all(webhook->arena, kinds)));
+}
+
 /* Suspending a Job, cancelling a run and removing a finalizer go through with the manager down. */
 void condition_guarded_update(struct json *webhook, const struct settings *settings,
                               const struct vector *keys)
@@ -130,7 +138,8 @@ void condition_labelled_stranger(struct json *webhook, const struct vector *reso
 {
     put_condition(webhook, "is-not-enabled", arena_format(webhook->arena,
         "!(request.resource.group + '/' + request.resource.resource in %s) && "
-        "!(request.resource.group in ['" KUEUE_GROUP "', 'sluice.dev']) && has(object.spec) && "
+        "!(request.resource.group in ['" KUEUE_GROUP "', 'sluice.dev']) && "
+        "(has(object.spec) || request.resource.group.contains('.')) && "
         "(oldObject == null || !" HAS_QUEUE("oldObject") ")",
         quote_all(webhook->arena, resources)));
 }

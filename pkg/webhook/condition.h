@@ -14,6 +14,8 @@ void condition_marked_job(struct json *webhook);
 void condition_marked_pod(struct json *webhook, const struct settings *settings);
 /* It is no pod, or one of Tekton's. */
 void condition_no_pod_but_tektons(struct json *webhook);
+/* It is no pod that an object of one of these kinds controls. */
+void condition_no_pod_of(struct json *webhook, const struct vector *kinds);
 /* An update of something marked changes what is guarded. keys are the labels that policies select.
  */
 void condition_guarded_update(struct json *webhook, const struct settings *settings,

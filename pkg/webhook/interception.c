@@ -160,6 +160,21 @@ static void add_unlabelled(const struct plan *plan)
     keep(plan, webhook);
 }
 
+static void add_plain_pods(const struct plan *plan, struct json *webhook)
+{
+    struct vector makers = {0};
+    vector_push(&makers, (void *)"DaemonSet");
+    vector_push(&makers, (void *)"Node");
+    vector_push(&makers, (void *)kind_get(KIND_RUNNER_GROUP)->name);
+    for (size_t i = 0; i < plan->targets.count; i++) {
+        if (plan->targets.items[i].family == FAMILY_JOB)
+            vector_push(&makers, (void *)plan->targets.items[i].kind->name);
+    }
+    add_rule(webhook, kind_get(KIND_POD), "CREATE");
+    condition_no_pod_of(webhook, &makers);
+    vector_release(&makers);
+}
+
 /* With no name and no list of namespaces yet, and with no rules if none is needed. */
 static struct json *webhook_for(const struct plan *plan, const struct reach *reach)
 {
@@ -175,6 +190,8 @@ static struct json *webhook_for(const struct plan *plan, const struct reach *rea
     }
     if (reach->kinds[KIND_QUEUED_POD]) {
         condition_not_a_started_pod(webhook, plan->wanted->manager_user);
+    } else if (reach->plain_pods) {
+        add_plain_pods(plan, webhook);
     } else if (reach->tekton_pods) {
         add_rule(webhook, kind_get(KIND_POD), "CREATE");
         condition_no_pod_but_tektons(webhook);

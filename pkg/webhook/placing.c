@@ -1,5 +1,6 @@
 /* Applies placement when a job or a pod is created, and keeps an update from undoing it. */
 #include "sluice/api/decode.h"
+#include "sluice/api/queued_pod.h"
 #include "sluice/descriptor.h"
 #include "sluice/placement.h"
 #include "tekton.h"
@@ -13,14 +14,20 @@ static const struct labels *namespace_labels(const struct verdict *verdict)
     return labels == NULL ? &no_labels : labels;
 }
 
-/* The caller releases the vector. */
-static struct vector list_policies(struct verdict *verdict)
+typedef bool policy_filter(const struct placement_policy_object *policy);
+
+/* All of them, where wanted is NULL. The caller releases the vector. */
+static struct vector list_policies(struct verdict *verdict, policy_filter *wanted)
 {
-    struct vector policies = verdict_list(verdict, KIND_PLACEMENT_POLICY);
-    VECTOR_FOR_EACH (const struct placement_policy_object, policy, &policies) {
-        if (policy->namespaces.labels.count + policy->namespaces.expressions.count > 0)
+    struct vector all = verdict_list(verdict, KIND_PLACEMENT_POLICY), policies = {0};
+    VECTOR_FOR_EACH (struct placement_policy_object, policy, &all) {
+        if (wanted != NULL && !wanted(policy))
+            continue;
+        vector_push(&policies, policy);
+        if (selector_is_choosy(&policy->namespaces))
             verdict_await_namespace(verdict);
     }
+    vector_release(&all);
     return policies;
 }
 
@@ -54,9 +61,35 @@ static bool place(struct verdict *verdict, const struct vector *policies, struct
 
 void verdict_place(struct verdict *verdict, struct json *template)
 {
-    struct vector policies = list_policies(verdict);
+    struct vector policies = list_policies(verdict, NULL);
     place(verdict, &policies, template, template == verdict->edited ? "" : "spec.template");
     vector_release(&policies);
+}
+
+/* Whether it can give the pods of one group different flavors. */
+static bool can_part_a_group(const struct placement_policy_object *policy)
+{
+    return selector_is_choosy(&policy->selector) &&
+           (json_at(policy->rules, "affinity.nodeAffinity." AFFINITY_REQUIRED) != NULL ||
+            json_get(policy->rules, "tolerations") != NULL);
+}
+
+/* Policies count by name, so that editing one leaves a replacement its role. */
+const char *verdict_role(struct verdict *verdict)
+{
+    static const char *const sources[] = {ANNOTATION_AFFINITY, ANNOTATION_PLACEMENT};
+    struct json *spec = json_copy(verdict->arena, json_get(verdict->new.json, "spec"));
+    struct json *placed = json_copy(verdict->arena, verdict->new.json);
+    struct vector policies = list_policies(verdict, can_part_a_group);
+    struct error unused; /* The pod is refused for it when it is placed. */
+    bool ok = placement_apply(&policies, namespace_labels(verdict), placed, placed, &unused);
+    vector_release(&policies);
+    for (size_t i = 0; ok && json_is(spec, JSON_OBJECT) && i < ARRAY_LENGTH(sources); i++) {
+        const char *text = decode_annotation(placed, sources[i]);
+        if (text != NULL)
+            json_put_text(json_open_object(spec, "affinity"), sources[i], text);
+    }
+    return pod_role_hash(verdict->arena, spec);
 }
 
 static bool any_selects(const struct verdict *verdict, const struct vector *policies)
@@ -74,7 +107,7 @@ void verdict_place_job(struct verdict *verdict, bool is_child)
 {
     const struct kind *kind = verdict->new.object->type;
     const struct lookup *lookup = verdict->view->lookup;
-    struct vector policies = is_child ? (struct vector){0} : list_policies(verdict);
+    struct vector policies = is_child ? (struct vector){0} : list_policies(verdict, NULL);
     struct job_pod_sets sets;
     struct error error;
     verdict_mark(verdict, "annotations", ANNOTATION_PLACEMENT, NULL);
@@ -108,6 +141,28 @@ static void place_assistant(struct verdict *verdict)
     json_put(affinity, "podAntiAffinity", json_at(own, "affinity.podAntiAffinity"));
 }
 
+/* A job's pods were placed with their job, and a DaemonSet's or a kubelet's have their node. */
+static bool is_job_of_its_own(const struct verdict *verdict)
+{
+    const struct lookup *lookup = verdict->view->lookup;
+    const struct queued_pod *pod = (const struct queued_pod *)verdict->new.object;
+    if (pod == NULL || verdict->settings->pods_implied)
+        return false;
+    const struct job_parent *parent = &pod->traits.parent;
+    return !text_equal(parent->kind, "DaemonSet") && !text_equal(parent->kind, "Node") &&
+           !queued_pod_is_child(lookup, pod) &&
+           job_queued_ancestor(lookup, verdict->namespace, parent) == ANCESTRY_NONE;
+}
+
+static void place_plain_pod(struct verdict *verdict)
+{
+    struct vector policies = is_job_of_its_own(verdict)
+                                 ? list_policies(verdict, placement_takes_plain_pods)
+                                 : (struct vector){0};
+    place(verdict, &policies, verdict->edited, "");
+    vector_release(&policies);
+}
+
 void verdict_place_free_pod(struct verdict *verdict)
 {
     const struct json *pod = verdict->new.json;
@@ -117,7 +172,7 @@ void verdict_place_free_pod(struct verdict *verdict)
     else if (tekton && decode_label(pod, LABEL_TASK_RUN) != NULL)
         verdict_place(verdict, verdict->edited);
     else
-        place(verdict, &(struct vector){0}, verdict->edited, "");
+        place_plain_pod(verdict);
 }
 
 /* A pod is its own one pod set. There are none where they cannot be read. */
@@ -143,17 +198,6 @@ static const struct json *spec_named(const struct job_pod_sets *sets, const char
     return NULL;
 }
 
-static bool is_recorded(const char *record, const char *name)
-{
-    size_t length = strlen(name);
-    for (const char *at = record; at != NULL;
-         at = strchr(at, ',') == NULL ? NULL : strchr(at, ',') + 1) {
-        if (strcspn(at, ",") == length && strncmp(at, name, length) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* A policy binds the pod sets that the job gains, and all of them if the job comes under it. */
 static void guard_policy(struct verdict *verdict, const struct placement_policy_object *policy,
                          const struct job_pod_sets *before, const struct job_pod_sets *after)
@@ -163,7 +207,8 @@ static void guard_policy(struct verdict *verdict, const struct placement_policy_
     struct labels new =
         labels_decode(verdict->arena, json_at(verdict->new.json, "metadata.labels"));
     const char *name = policy->meta.name;
-    bool had = is_recorded(decode_annotation(verdict->old.json, ANNOTATION_PLACEMENT), name);
+    bool had =
+        placement_is_recorded(decode_annotation(verdict->old.json, ANNOTATION_PLACEMENT), name);
     bool joins = !had && placement_selects(policy, namespace_labels(verdict), &new) &&
                  !placement_selects(policy, namespace_labels(verdict), &old);
     for (size_t i = 0; (had || joins) && i < after->count; i++) {

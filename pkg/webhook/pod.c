@@ -51,10 +51,8 @@ static void close_gate(struct verdict *verdict)
     if (!pod->has_suspending_parent && !object_has_finalizer(&pod->meta, FINALIZER_MANAGED))
         json_put_text(json_open_array(json_open_object(verdict->edited, "metadata"), "finalizers"),
                       NULL, FINALIZER_MANAGED);
-    /* Before placement, so that a changed policy leaves a replacement its role. */
     if (labels_get(&pod->annotations, ANNOTATION_ROLE) == NULL)
-        verdict_mark(verdict, "annotations", ANNOTATION_ROLE,
-                     pod_role_hash(verdict->arena, json_get(verdict->new.json, "spec")));
+        verdict_mark(verdict, "annotations", ANNOTATION_ROLE, verdict_role(verdict));
 }
 
 void verdict_mutate_pod(struct verdict *verdict)

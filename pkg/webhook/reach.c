@@ -2,7 +2,7 @@
 #include "reach.h"
 
 #include "sluice/api/concurrency.h"
-#include "sluice/api/placement.h"
+#include "sluice/placement.h"
 #include "target.h"
 
 struct listing {
@@ -29,6 +29,8 @@ static void add_placement(void *context, const struct object *object)
     reach->selector = &policy->selector;
     reach->needs_queue = policy->queue_count > 0;
     reach->tekton_pods = listing->settings->pipeline_runs || listing->settings->task_runs;
+    reach->plain_pods = listing->settings->pods && !listing->settings->pods_implied &&
+                        placement_takes_plain_pods(policy);
     for (size_t i = 0; i < listing->targets.count; i++) {
         if (listing->targets.items[i].family == FAMILY_JOB)
             reach->kinds[listing->targets.items[i].id] = true;
@@ -116,6 +118,7 @@ static void join_bundle(struct vector *bundles, struct arena *arena, const struc
     if (coarse) {
         bundle->reach.selector = &everything;
         bundle->reach.namespaces = reach->namespaces == NULL ? NULL : &everything;
+        bundle->reach.plain_pods |= reach->plain_pods;
         for (size_t id = 0; id < KIND_COUNT; id++)
             bundle->reach.kinds[id] |= reach->kinds[id];
     }

@@ -8,8 +8,8 @@ struct reach {
     const struct selector *namespaces; /* NULL for a policy that has only its own */
     const struct selector *selector;
     bool kinds[KIND_COUNT];
-    bool tekton_pods;
-    bool needs_queue; /* it selects only jobs with the queue label */
+    bool tekton_pods, plain_pods; /* that it places although they are in no queue */
+    bool needs_queue;             /* it selects only jobs with the queue label */
 };
 
 /* Of every policy, in a fixed order. The caller releases the vector. */

@@ -72,7 +72,9 @@ enum concurrency_scope verdict_scope(const struct verdict *verdict, const struct
 void verdict_place(struct verdict *verdict, struct json *template);
 /* Every pod set of a job. A child gets no policies, as its parent has had them. */
 void verdict_place_job(struct verdict *verdict, bool is_child);
-/* A pod that Sluice does not hold: Tekton's, or one that asks by an annotation. */
+/* The name of a new pod's role in its group, given the placement that it is about to get. */
+const char *verdict_role(struct verdict *verdict);
+/* A pod that Sluice does not hold. */
 void verdict_place_free_pod(struct verdict *verdict);
 /* Refuses an update by which a job or a pod would escape a policy. */
 void verdict_guard_placement(struct verdict *verdict);

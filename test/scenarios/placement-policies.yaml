@@ -222,3 +222,59 @@ steps:
   - {taskRun: bad, annotations: {sluice.dev/affinity: 'nodeAfinity: {}'}, refused: [403, 'did you mean nodeAffinity?']}
 - manager: kill
 - create: {pod: not-tektons, labels: {stage: build}}
+---
+name: Where pod is enabled, a policy with a selector also places pods in no queue, but no job's or DaemonSet's
+webhooks: true
+config: {integrations: {frameworks: [batch/job, pod]}}
+objects:
+- {namespace: ci, labels: {tier: ci}}
+- {job: ci/older, suspend: false}
+- {placement: by-namespace, spec: {namespaceSelector: {matchLabels: {tier: ci}}, tolerations: [{key: a}]}}
+- {placement: every-job, spec: {tolerations: [{key: b}]}}
+steps:
+- create:
+  - pod: ci/plain
+    then: &placed
+      metadata: {annotations: {$exactly: {sluice.dev/placement: by-namespace}}, labels: null, finalizers: null}
+      spec: {schedulingGates: null, tolerations: {$contains: {key: a}}}
+  - {pod: ci/replica, metadata: {ownerReferences: [&set {apiVersion: apps/v1, kind: ReplicaSet, name: s, uid: u, controller: true}]}, then: *placed}
+  - {pod: ci/asks, of: older, annotations: {sluice.dev/affinity: '{}'}, then: {metadata: {annotations: {sluice.dev/placement: null}}}}
+- manager: kill
+- create:
+  - {pod: ci/late, refused: [500, failed calling webhook]}
+  - {pod: ci/of-a-job, of: older}
+  - {pod: ci/daemon, metadata: {ownerReferences: [{<<: *set, kind: DaemonSet}]}}
+  - {pod: elsewhere}
+---
+name: The pods of a group that a policy or their annotation places apart get flavors of their own
+webhooks: true
+config: {integrations: {frameworks: [pod]}}
+objects:
+- {flavor: east, nodeLabels: {zone: east}}
+- {flavor: west, nodeLabels: {zone: west}}
+- {flavor: south, nodeLabels: {zone: south}}
+- {queue: q, quota: {east: {cpu: 3}, west: {cpu: 3}, south: {cpu: 3}}}
+- placement: workers
+  spec:
+    selector: {matchLabels: {part: worker}}
+    affinity:
+      nodeAffinity:
+        requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: In, values: [west]}]}]}
+steps:
+- create:
+  - {pod: driver, queue: q, podGroup: [g, 3]}
+  - {pod: worker, queue: q, podGroup: [g, 3], labels: {part: worker}}
+  - pod: cache
+    queue: q
+    podGroup: [g, 3]
+    annotations:
+      sluice.dev/affinity: >-
+        nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution:
+        {nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: In, values: [south]}]}]}}
+- expect:
+  - {pod: driver, spec: {schedulingGates: null, nodeSelector: {zone: east}}}
+  - {pod: worker, spec: {schedulingGates: null, nodeSelector: {zone: west}}}
+  - {pod: cache, spec: {schedulingGates: null, nodeSelector: {zone: south}}}
+- patch: {placement: workers, spec: {tolerations: [{key: new}]}}
+- fail: {pod: worker}
+- create: {pod: again, queue: q, podGroup: [g, 3], labels: {part: worker}, then: {spec: {schedulingGates: null, nodeSelector: {zone: west}}}}
