@@ -1,0 +1,166 @@
+/* Finds Kueue's Configuration and feature gates, and fits them to Sluice's manifests. */
+#include "client.h"
+#include "conversion.h"
+#include "output.h"
+#include "preflight.h"
+#include "resource.h"
+
+#define SUBJECT "Configuration"
+#define KUEUE_CONFIG_KEY "controller_manager_config.yaml"
+#define USUAL_LEASE "c1f6bfd2." KUEUE_GROUP
+#define GATES_FLAG "--feature-gates"
+
+static const char *kueue_namespace(const struct preflight *preflight)
+{
+    return json_text(json_at(preflight->kueue, "metadata.namespace"));
+}
+
+/* Leaves manifests empty where no volume of Kueue's Deployment holds the file. */
+static bool read_config_map(struct preflight *preflight, struct manifests *manifests)
+{
+    static const struct cli_resource config_maps = {"ConfigMap", "v1", "configmaps", true, NULL};
+    struct cli *cli = preflight->cli;
+    JSON_FOR_EACH (volume, json_at(preflight->kueue, "spec.template.spec.volumes")) {
+        const char *name = json_text(json_at(volume, "configMap.name"));
+        if (name == NULL)
+            continue;
+        struct reply reply = cli_send(
+            cli, "GET", cli_path(cli, &config_maps, kueue_namespace(preflight), name), NULL);
+        if (reply.status != 404 && !kube_succeeded(&reply)) {
+            cli_fail_reply(cli, &reply, "cannot read Kueue's ConfigMap %s", name);
+            return false;
+        }
+        const char *text = json_text(json_get(json_get(reply.body, "data"), KUEUE_CONFIG_KEY));
+        if (text != NULL)
+            manifests_parse(manifests, KUEUE_CONFIG_KEY, text, strlen(text));
+    }
+    return true;
+}
+
+/* From "A=true,B=false". A value that is neither is kept as text, for the parser to refuse. */
+static void put_gates(struct json *configuration, const char *list)
+{
+    char *rest = arena_text(configuration->arena, list);
+    for (char *value; (value = strsep(&rest, ", ")) != NULL;) {
+        const char *name = strsep(&value, "=");
+        if (text_is_empty(name))
+            continue;
+        struct json *gates = json_open_object(configuration, "featureGates");
+        if (value != NULL && (strcasecmp(value, "true") == 0 || strcasecmp(value, "false") == 0))
+            json_put_bool(gates, name, strcasecmp(value, "true") == 0);
+        else
+            json_put_text(gates, name, value == NULL ? "" : value);
+    }
+}
+
+static void add_gates_of_flags(const struct preflight *preflight, struct json *configuration)
+{
+    JSON_FOR_EACH (container, json_at(preflight->kueue, "spec.template.spec.containers")) {
+        JSON_FOR_EACH (argument, json_get(container, "args")) {
+            if (text_has_prefix(json_text(argument), GATES_FLAG "="))
+                put_gates(configuration, json_text(argument) + strlen(GATES_FLAG "="));
+            else if (text_equal(json_text(argument), GATES_FLAG))
+                put_gates(configuration, json_text(argument->next));
+        }
+    }
+}
+
+/* Sluice's manifests run two replicas, and give them the right to one Lease alone. */
+static void fit_election(struct preflight *preflight, struct json *configuration)
+{
+    struct json *election = json_open_object(configuration, "leaderElection");
+    const char *name = json_text(json_get(election, "resourceName"));
+    const char *namespace = json_text(json_get(election, "resourceNamespace"));
+    if (!json_bool(json_get(election, "leaderElect"), true) ||
+        (!text_is_empty(name) && !text_equal(name, USUAL_LEASE)) ||
+        (!text_is_empty(namespace) && preflight->kueue != NULL &&
+         !text_equal(namespace, kueue_namespace(preflight))))
+        preflight_find(preflight, PREFLIGHT_WARNING, SUBJECT,
+                       "leaderElection: Sluice takes the Lease " USUAL_LEASE " in its namespace, "
+                       "which this Kueue does not, so nothing keeps both from leading at once");
+    json_remove(election, "resourceName");
+    json_remove(election, "resourceNamespace");
+    json_put_bool(election, "leaderElect", true);
+}
+
+/* Sluice's Deployment and Services fix the ports and the certificate. */
+static void fit_to_manifests(struct json *configuration)
+{
+    static const char *const fixed[] = {"health", "webhook", "visibilityServer",
+                                        "internalCertManagement"};
+    for (size_t i = 0; i < ARRAY_LENGTH(fixed); i++)
+        json_remove(configuration, fixed[i]);
+    if (json_at(configuration, "metrics.bindAddress") != NULL)
+        json_put_text(json_open_object(configuration, "metrics"), "bindAddress", ":8443");
+    struct json *certificates = json_open_object(configuration, "internalCertManagement");
+    json_put_text(certificates, "webhookServiceName", "sluice-webhook-service");
+    json_put_text(certificates, "webhookSecretName", "sluice-webhook-server-cert");
+}
+
+/* The text that was parsed is not the user's, so its line would mislead. */
+static const char *without_place(const char *message)
+{
+    static const char place[] = SUBJECT ": line 1: ";
+    return text_has_prefix(message, place) ? message + strlen(place) : message;
+}
+
+static void hear_warning(void *preflight, enum log_level level, const char *message)
+{
+    (void)level;
+    preflight_find(preflight, PREFLIGHT_WARNING, SUBJECT, "%s", without_place(message));
+}
+
+static void adopt(struct preflight *preflight, const struct json *original)
+{
+    struct json *configuration = json_copy(&preflight->cli->arena, original);
+    add_gates_of_flags(preflight, configuration);
+    fit_election(preflight, configuration);
+    fit_to_manifests(configuration);
+    struct buffer text = {0};
+    struct error error;
+    json_write(&text, configuration);
+    preflight->config =
+        config_parse(SUBJECT, text.data, text.length, kueue_namespace(preflight),
+                     &(struct logger){LOG_LEVEL_WARNING, hear_warning, preflight}, &error);
+    buffer_release(&text);
+    if (preflight->config != NULL)
+        preflight->configuration = configuration;
+    else
+        preflight_find(preflight, PREFLIGHT_BLOCKER, SUBJECT,
+                       "%s. Until this is mended, only batch Jobs are checked",
+                       without_place(error.message));
+}
+
+static void examine(struct preflight *preflight, struct manifests *manifests)
+{
+    const struct manifest *manifest = vector_at(&manifests->objects, 0);
+    if (manifest != NULL)
+        cli_convert_manifest(manifest, &manifests->findings);
+    VECTOR_FOR_EACH (const struct finding, finding, &manifests->findings.all)
+        preflight_find(preflight,
+                       finding->severity == SEVERITY_ERROR ? PREFLIGHT_BLOCKER : PREFLIGHT_WARNING,
+                       SUBJECT, "%s", finding->message);
+    if (manifests->findings.errors > 0)
+        return;
+    if (manifests->objects.count == 1)
+        adopt(preflight, manifest->json);
+    else
+        preflight_find(preflight, PREFLIGHT_BLOCKER, SUBJECT,
+                       "found %zu of Kueue's, and needs one: name its file with --config",
+                       manifests->objects.count);
+}
+
+bool preflight_read_configuration(struct preflight *preflight)
+{
+    const char *file = cli_flag(preflight->cli, "config");
+    struct manifests manifests = {0};
+    if (file != NULL)
+        manifests_read(&manifests, file, false);
+    bool read = file != NULL || read_config_map(preflight, &manifests);
+    if (read)
+        examine(preflight, &manifests);
+    manifests_release(&manifests);
+    if (preflight->config == NULL)
+        preflight->config = config_default(kueue_namespace(preflight));
+    return read;
+}
