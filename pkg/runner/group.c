@@ -34,9 +34,16 @@ static struct cause find_hold(const struct runner_group *group)
                                            "It is for the cluster \"%s\", and this is \"%s\"",
                                            object->cluster, core->settings->cluster_name)};
     const struct object *namespace = cache_get(core->cache, KIND_NAMESPACE, object->namespace);
+    const char *refusal = group->all->default_namespace.refusal;
+    if (namespace == NULL && refusal != NULL &&
+        text_equal(object->namespace, DEFAULT_RUNNER_NAMESPACE))
+        return (struct cause){REASON_NO_NAMESPACE,
+                              arena_format(&core->scratch,
+                                           "Namespace %s doesn't exist, and cannot be created: %s",
+                                           object->namespace, refusal)};
     if (namespace == NULL || namespace->deleting)
         return (struct cause){
-            "NamespaceNotFound",
+            REASON_NO_NAMESPACE,
             arena_format(&core->scratch, "Namespace %s %s", object->namespace,
                          namespace == NULL ? "doesn't exist" : "is being deleted")};
     return (struct cause){group->blueprint.fault == NULL ? NULL : "Invalid",
@@ -131,6 +138,7 @@ static void review(struct task *task)
     free((char *)group->hold.message);
     group->hold = (struct cause){hold.reason, message};
     struct runners *all = group->all;
+    agenda_wake(&all->core->agenda, &all->default_namespace.task);
     if (hold.reason == NULL && all->authority == NULL && runners_may_act(all))
         all->link.prepare(all->link.context);
     if (runner_group_is_decided(group))

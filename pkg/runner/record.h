@@ -12,6 +12,7 @@
 
 #define REASON_LOST "RunnerLost"
 #define REASON_PREEMPTED "Preempted"
+#define REASON_NO_NAMESPACE "NamespaceNotFound"
 
 /* A reason and its message; none where the reason is NULL. */
 struct cause {
@@ -139,6 +140,12 @@ struct runner_job {
     bool gone, pod_gone, group_read;
 };
 
+struct default_namespace {
+    struct task task;
+    struct write_slot slot;
+    char *refusal; /* of the last attempt to create it */
+};
+
 struct runners {
     struct core *core;
     struct workloads *workloads;
@@ -150,6 +157,7 @@ struct runners {
     struct map handed;      /* jobs, by UID */
     struct map ties;        /* by key */
     struct pod_set no_pods; /* of a RunnerJob's Workload */
+    struct default_namespace default_namespace;
     int64_t led_since;
 };
 
@@ -173,6 +181,13 @@ static inline bool reply_shows_absence(const struct reply *reply, const char *ui
            (reply->status == 200 &&
             !text_equal(json_text(json_at(reply->body, "metadata.uid")), uid));
 }
+
+/* runners.c: namespace is NULL for all. */
+void runners_review_groups(struct runners *all, const char *namespace);
+
+/* default_namespace.c */
+void default_namespace_prepare(struct runners *all);
+void default_namespace_release(struct runners *all);
 
 /* tie.c */
 /* Finds the owner's Workload, or drafts it if asked. False if the key is someone else's. */

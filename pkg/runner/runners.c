@@ -6,6 +6,7 @@ struct runners *runners_new(struct core *core, struct workloads *workloads)
     struct runners *all = ALLOC(struct runners);
     all->core = core;
     all->workloads = workloads;
+    default_namespace_prepare(all);
     const struct json *template = job_placeholder_pod_set(&core->scratch).template;
     all->no_pods = (struct pod_set){
         .name = DEFAULT_POD_SET,
@@ -31,14 +32,14 @@ void runners_free(struct runners *all)
                           &all->jobs,   &all->handed, &all->ties};
     for (size_t i = 0; i < ARRAY_LENGTH(maps); i++)
         map_release(maps[i]);
+    default_namespace_release(all);
     pod_shape_release(all->no_pods.shape);
     free(all->executor_image);
     free(all->authority);
     free(all);
 }
 
-/* namespace is NULL for all. */
-static void review_groups(struct runners *all, const char *namespace)
+void runners_review_groups(struct runners *all, const char *namespace)
 {
     MAP_FOR_EACH (struct runner_group, group, &all->groups) {
         if (namespace == NULL ||
@@ -118,10 +119,10 @@ static void surroundings_changed(struct runners *all, const struct object *old,
     if (kind == KIND_NAMESPACE &&
         (old == NULL || new == NULL || namespace_labels_changed(old, new) ||
          old->deleting != new->deleting)) {
-        review_groups(all, object->name);
+        runners_review_groups(all, object->name);
         wake_unfinished_jobs(all, object->name);
     } else if (kind == KIND_PLACEMENT_POLICY) {
-        review_groups(all, NULL);
+        runners_review_groups(all, NULL);
     } else if (kind == KIND_WORKLOAD_PRIORITY_CLASS ||
                ((kind == KIND_CONCURRENCY_POLICY || kind == KIND_CLUSTER_CONCURRENCY_POLICY) &&
                 (old == NULL || new == NULL || old->generation != new->generation))) {
@@ -149,7 +150,7 @@ void runners_changed(struct runners *all, const struct object *old, const struct
 void runners_lead(struct runners *all)
 {
     all->led_since = 0;
-    review_groups(all, NULL);
+    runners_review_groups(all, NULL);
     MAP_FOR_EACH (struct runner_job, job, &all->jobs) {
         if (job->object == NULL || runner_job_occupies_pod(job->object))
             runner_job_wake(job);
@@ -214,7 +215,7 @@ void runners_hear(struct runners *all, const struct runner_news *news)
     case RUNNER_NEWS_SETUP:
         text_replace(&all->executor_image, news->setup.image);
         text_replace(&all->authority, news->setup.authority);
-        review_groups(all, NULL);
+        runners_review_groups(all, NULL);
         break;
     case RUNNER_NEWS_POD_READY:
     case RUNNER_NEWS_POD_UNREACHABLE:

@@ -57,12 +57,19 @@ steps:
 - create: {runnerJob: a, then: {status: {phase: Queued, reason: RunnerGroupInactive, message: {$contains: prod-us}}}}
 - create: {runnerGroup: own, pods: 0, spec: {cluster: prod-eu}, then: {metadata: {finalizers: [kueue.x-k8s.io/resource-in-use]}}}
 ---
-name: A group waits for its namespace, which is sluice-runners by default
+name: A group waits for the namespace that it names, and only the default one is created for it
 only: memory
+config: {runners: {clusterName: here}}
 steps:
-- create: {runnerGroup: ci, spec: {namespace: ''}, then: {conditions: {Ready: [False, NamespaceNotFound, sluice-runners]}}}
-- create: {namespace: sluice-runners}
-- runners: {pods: 1, pod: {metadata: {namespace: sluice-runners}}}
+- create: {runnerGroup: foreign, spec: {cluster: there, namespace: ''}, then: {conditions: {Ready: [False, OtherCluster]}}}
+- create: {runnerGroup: ci, spec: {cluster: here, namespace: later}, then: {conditions: {Ready: [False, NamespaceNotFound, later]}}}
+- wait: 1m
+- expect: [{namespace: later, absent: true}, {namespace: sluice-runners, absent: true}]
+- create: {namespace: later}
+- runners: {pods: 1, pod: {metadata: {namespace: later}}}
+- create: {runnerGroup: plain, spec: {cluster: here, namespace: ''}}
+- runners: {pods: 2, pod: {metadata: {namespace: sluice-runners}}}
+- expect: {namespace: sluice-runners, metadata: {labels: {app.kubernetes.io/name: sluice}}}
 ---
 name: A group that asks for quota by a label is told to use queueName
 steps:
