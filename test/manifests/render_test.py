@@ -37,7 +37,7 @@ class Rendering(unittest.TestCase):
                                ("overlays/prometheus", ["prometheus.enabled=true"]),
                                ("overlays/visibility-api", ["visibilityAPI.enabled=true"])]:
             kustomized, charted = kustomize(folder), helm(*values)
-            del kustomized["Namespace", "sluice-system"], kustomized["Namespace", "sluice-runners"]
+            del kustomized["Namespace", "sluice-system"]
             self.assertEqual(list(charted[MANAGER]["spec"]["template"]["metadata"].pop("annotations")),
                              ["checksum/configuration"])
             self.assertEqual(kustomized.keys(), charted.keys())

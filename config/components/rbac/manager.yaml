@@ -95,10 +95,14 @@ rules:
 - apiGroups: [sluice.dev]
   resources: [jobrunnergroups/finalizers, runnerjobs/finalizers]
   verbs: [update]
-# The pods of JobRunnerGroups.
+# The pods of JobRunnerGroups, and the namespace of those that name none.
 - apiGroups: [""]
-  resources: [pods]
+  resources: [pods, namespaces]
   verbs: [create]
+- apiGroups: [""]
+  resources: [namespaces]
+  resourceNames: [sluice-runners]
+  verbs: [get]
 - apiGroups: [tekton.dev]
   resources: [pipelines]
   verbs: [list, watch]
