@@ -119,6 +119,10 @@ class Files(PluginTest):
         for started in running, third:
             self.await_condition(started, "QuotaReserved", True)
 
+    def test_diff_says_so_when_nothing_would_change(self):
+        self.kubectl("apply", "-f", SAMPLES)
+        self.assertIn("No job would start or stop", self.sluice("diff", "-f", SAMPLES / "simulation/reclaim.yaml").stdout)
+
     def test_diff_tells_a_batch_user_which_right_is_missing(self):
         refusal = self.sluice("diff", "-f", SAMPLES / "jobs/job.yaml", user="alice", status=5)
         self.assertRegex(refusal.stderr, r"cannot list \w+.*\n.*every namespace")
