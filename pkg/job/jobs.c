@@ -240,15 +240,19 @@ static void job_changed(struct jobs *all, const struct job_object *old,
         wake_descendants(job, JOB_ANCESTORS_MAX);
 }
 
-/* Wakes every job, in one namespace if that is given. */
-static void wake_within(struct jobs *all, const char *namespace)
+/* A policy that is only now seen may be older than the jobs that ran free of it. */
+static void policy_changed(struct jobs *all, const struct object *policy, bool is_new)
 {
-    if (namespace != NULL) {
-        wake_namespace(all, namespace);
+    if (!cache_is_synced(all->core->cache))
         return;
+    MAP_FOR_EACH (const struct job_namespace, namespace, &all->namespaces) {
+        if (policy->namespace != NULL && !text_equal(policy->namespace, namespace->name))
+            continue;
+        LIST_FOR_EACH (struct job, job, &namespace->jobs, sibling) {
+            job->ran_free &= !is_new;
+            agenda_wake(&all->core->agenda, &job->task);
+        }
     }
-    MAP_FOR_EACH (const struct job_namespace, each, &all->namespaces)
-        wake_namespace(all, each->name);
 }
 
 static void outdate_dependants(struct jobs *all, const char *namespace)
@@ -285,7 +289,7 @@ void jobs_changed(struct jobs *all, const struct object *old, const struct objec
         wake_namespace(all, object->namespace);
     else if (spec_changed && (object->kind == KIND_CONCURRENCY_POLICY ||
                               object->kind == KIND_CLUSTER_CONCURRENCY_POLICY))
-        wake_within(all, object->namespace);
+        policy_changed(all, object, old == NULL);
     else if (spec_changed && object->kind >= KIND_DESCRIBED)
         outdate_dependants(all, object->namespace);
 }

@@ -40,6 +40,9 @@ struct job {
     bool is_news; /* it has changed since the first list, so no earlier manager has told it anything
                    */
     bool stale;   /* what its adapter looked up has changed, so it must be read again */
+    bool
+        ran_free; /* it was seen running in no group, so an edit that selects it does not stop it */
+    bool looks_by_name; /* no pod carries its UID, so the next look is for its name */
     /* A watch may lag, so each absence is confirmed by a deletion or a read. */
     bool gone, workload_gone, pods_gone, ancestor_gone;
 };
@@ -91,9 +94,10 @@ void job_link(struct job *job, struct workload *workload);
 
 /* standing.c: what a job must have before it runs. */
 struct standing {
-    bool queued;  /* quota */
-    bool grouped; /* a Workload for its concurrency groups */
-    bool gated;   /* slots, even if it runs already */
+    bool queued;     /* quota */
+    bool grouped;    /* a Workload for its concurrency groups */
+    bool gated;      /* slots, even if it runs already */
+    bool unselected; /* no policy or annotation applies to it, though one could */
     enum ancestry ancestry;
 };
 

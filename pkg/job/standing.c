@@ -66,7 +66,8 @@ struct standing job_standing(const struct job *job)
         (job_adapter(job)->is_run && object->suspended && !object->traits.held))
         return standing;
     enum concurrency_scope scope = concurrency_scope_of(lookup, &object->meta, &object->traits);
-    standing.gated = scope == CONCURRENCY_GATED;
+    standing.unselected = scope == CONCURRENCY_NONE;
+    standing.gated = scope == CONCURRENCY_GATED && (object->suspended || !job->ran_free);
     standing.grouped = scope != CONCURRENCY_NONE;
     keep_earlier_standing(job, &standing);
     /* Its user started it, so its user may pause it. */

@@ -164,6 +164,8 @@ void job_sync(struct task *task)
     struct job *job = CONTAINER_OF(task, struct job, task);
     struct core *core = job_core(job);
     struct standing standing = job_standing(job);
+    job->ran_free =
+        job->object != NULL && !job->object->suspended && (job->ran_free || standing.unselected);
     job_choose_workload(job, is_managed(&standing) && !job_has_ended(job));
     if (job->object == NULL && job->workloads.count + job->children.count + job->pods == 0 &&
         job->foreign_workloads == 0) {
