@@ -114,25 +114,40 @@ static void set_suspended(const struct kind *kind, struct json *document, bool s
     json_put_bool(json_open_object(document, "spec"), "suspend", suspended);
 }
 
-/* The Job controller then stops the pods, and marks the Job Failed with this reason. */
+static void put_condition(struct json *status, const char *type, const struct condition *why,
+                          int64_t now)
+{
+    struct json *conditions = json_open_array(status, "conditions");
+    struct json *condition = conditions->first;
+    while (condition != NULL && !text_equal(json_text(json_get(condition, "type")), type))
+        condition = condition->next;
+    if (condition == NULL)
+        condition = json_open_object(conditions, NULL);
+    json_put_text(condition, "type", type);
+    json_put_text(condition, "status", "True");
+    json_put_text(condition, "reason", why->reason);
+    json_put_text(condition, "message", why->message);
+    json_put_text(condition, "lastProbeTime", time_format(now).text);
+    json_put_text(condition, "lastTransitionTime", time_format(now).text);
+}
+
+/* Its status may lag behind its pods, but its spec has said "suspend" from the first. */
+static bool never_had_pods(const struct json *document)
+{
+    return json_bool(json_at(document, "spec.suspend"), false) &&
+           json_int(json_at(document, "metadata.generation"), 0) == 1;
+}
+
+/* On FailureTarget, the Job's controller stops the pods and marks it Failed with this reason. */
 static void cancel(struct json *document, const struct condition *why, int64_t now)
 {
     struct json *status = json_open_object(document, "status");
     /* The API server lets no Job finish without one. */
     if (json_get(status, "startTime") == NULL)
         json_put_text(status, "startTime", time_format(now).text);
-    struct json *conditions = json_open_array(status, "conditions");
-    struct json *target = conditions->first;
-    while (target != NULL && !text_equal(json_text(json_get(target, "type")), "FailureTarget"))
-        target = target->next;
-    if (target == NULL)
-        target = json_open_object(conditions, NULL);
-    json_put_text(target, "type", "FailureTarget");
-    json_put_text(target, "status", "True");
-    json_put_text(target, "reason", why->reason);
-    json_put_text(target, "message", why->message);
-    json_put_text(target, "lastProbeTime", time_format(now).text);
-    json_put_text(target, "lastTransitionTime", time_format(now).text);
+    put_condition(status, "FailureTarget", why, now);
+    if (never_had_pods(document))
+        put_condition(status, "Failed", why, now);
 }
 
 const struct job_adapter batch_adapter = {.pod_sets = list_pod_sets,
