@@ -59,9 +59,9 @@ int entrant_compare_arrival(const struct entrant *a, const struct entrant *b)
     const struct entrant_facts *x = &a->facts, *y = &b->facts;
     if (x->created_at != y->created_at)
         return COMPARE(x->created_at, y->created_at);
-    /* Wrapping round puts those without a stamp last. */
+    /* One without a stamp came before the webhook for its policy was registered. */
     if (x->stamp != y->stamp)
-        return COMPARE(x->stamp - 1, y->stamp - 1);
+        return COMPARE(x->stamp, y->stamp);
     return x->sequence != y->sequence ? COMPARE(x->sequence, y->sequence) : strcmp(a->key, b->key);
 }
 

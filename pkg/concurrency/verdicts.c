@@ -79,6 +79,11 @@ static void judge_arrival(struct seat *seat)
         seat->judged = true;
         list_remove(&seat->fresh_link);
         agenda_wake(&group->all->core->agenda, seat->entrant->task);
+        /* In its other groups it may make room only now. */
+        SEAT_FOR_EACH (other, seat->entrant) {
+            if (other->group != NULL && other != seat)
+                group_touch(other->group, false);
+        }
     }
 }
 
@@ -125,7 +130,7 @@ static void supersede(struct group *group)
 {
     const struct seat *newest = NULL;
     LIST_FOR_EACH (const struct seat, seat, &group->assertive, assertive_link) {
-        if (seat->fresh_link.list == NULL &&
+        if (entrant_is_accepted(seat->entrant) &&
             (newest == NULL || entrant_compare_arrival(seat->entrant, newest->entrant) > 0))
             newest = seat;
     }
@@ -229,7 +234,7 @@ static void preempt(struct group *group)
     int64_t spare =
         group->terms.limit - (int64_t)(count_staying(group) + group->cleared.nodes.count);
     VECTOR_FOR_EACH (const struct seat, claimant, &claimants) {
-        if (spare <= 0 && (claimant->fresh_link.list != NULL ||
+        if (spare <= 0 && (!entrant_is_accepted(claimant->entrant) ||
                            !displace_for(claimant, &holders, (size_t)(1 - spare))))
             break;
         spare = MAX_OF(spare - 1, 0);
@@ -238,8 +243,22 @@ static void preempt(struct group *group)
     vector_release(&holders);
 }
 
+/* A holder that waits for quota would otherwise start in the middle of a pause. */
+static void pause_holders(struct group *group)
+{
+    if (group->terms.limit > 0)
+        return;
+    LIST_FOR_EACH (struct seat, seat, &group->holding, link) {
+        if (!has_started(seat) && !entrant_is_stopping(seat->entrant) &&
+            seat_terms(seat)->policy != RUN_ALLOW)
+            entrant_sentence(seat, VERDICT_GIVE_BACK, NULL, "Concurrency group %s is paused",
+                             words_quote(&group->all->core->scratch, seat->name));
+    }
+}
+
 void verdicts_to_make_room(struct group *group)
 {
+    pause_holders(group);
     supersede(group);
     preempt(group);
 }

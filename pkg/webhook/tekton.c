@@ -79,6 +79,8 @@ void verdict_mutate_run(struct verdict *verdict)
         old == NULL || (unstarted && !old->traits.held && old->outcome == JOB_UNFINISHED);
     if (!arrives || !is_free_to_run(new))
         return;
+    /* It is as new as its start, and so answers to policies made during its pause. */
+    verdict->new.object->resource_version = 0;
     if (verdict_scope(verdict, &verdict->new) == CONCURRENCY_GATED)
         hold(verdict);
     else

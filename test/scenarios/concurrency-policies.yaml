@@ -279,3 +279,65 @@ steps:
   - {clusterPolicy: p, spec: {policy: Forbid, preemption: LowerPriority}, refused: [422, spec.preemption]}
   - {policy: p, spec: {selector: {matchExpressions: [{key: a, operator: In}]}}, refused: [422, need values]}
   - {policy: p, spec: {namespaceSelector: {}}, refused: [400, namespaceSelector]}
+---
+name: A running Job that comes under a policy by an edit is counted, and not stopped
+objects:
+- {namespace: late}
+- {namespace: sluice-system}
+- {policy: p, spec: {group: g, policy: Forbid, selector: {matchLabels: {env: prod}}}}
+- {clusterPolicy: c, spec: {group: h, namespaceSelector: {matchLabels: {tier: prod}}}}
+steps:
+- create:
+  - {job: relabelled, suspend: false}
+  - {job: reselected, suspend: false, labels: {env: test}}
+  - {job: late/a, suspend: false}
+  - {job: late/b, suspend: false}
+  - {job: seen, group: other, then: started}
+- expect: {job: seen, is: started}
+- patch:
+  - {job: relabelled, labels: {env: prod}}
+  - {policy: p, spec: {selector: {matchLabels: null, matchExpressions: [{key: env, operator: Exists}]}}}
+  - {namespace: late, labels: {tier: prod}}
+- expect: &untouched
+  - {job: relabelled, is: started, metadata: {generation: 1}}
+  - {job: reselected, is: started, metadata: {generation: 1}}
+  - {job: late/a, is: started, metadata: {generation: 1}}
+  - {job: late/b, is: started, metadata: {generation: 1}}
+- manager: restart
+- create: {job: late/c, then: held}
+- expect: *untouched
+---
+name: A Job that is seen before its policy is stopped all the same
+only: memory
+steps:
+- stall: ConcurrencyPolicy
+- create: [{policy: p, spec: {group: g, limit: 0}}, {job: a, suspend: false}]
+- expect: {workloadOf: a, absent: true}
+- resume: ConcurrencyPolicy
+- expect: {job: a, is: held}
+---
+name: A policy that is made again counts the Jobs that ran under the old one
+objects: [{policy: p, spec: {group: g}}]
+steps:
+- create: [{job: a, then: started}, {job: b, then: held}]
+- manager: kill
+- delete: {policy: p}
+- create: {policy: p, spec: {group: g}}
+- manager: start
+- expect: [{policy: p, conditions: {Active: true}}, {job: a, is: started}, {job: b, is: held}]
+- finish: {job: a}
+- expect: {job: b, is: started}
+---
+name: A Job that one group refuses replaces and preempts nobody in another
+objects:
+- {policy: full, spec: {group: wide, limit: 2, maxQueued: 0, selector: {matchLabels: {wide: "yes"}}}}
+- {policy: ranked, spec: {group: r, preemption: LowerPriority, selector: {matchLabels: {ranked: "yes"}}}}
+steps:
+- create:
+  - {job: a, group: g, policy: Replace, labels: {wide: "yes"}, then: started}
+  - {job: b, priority: low, labels: {wide: "yes", ranked: "yes"}, then: started}
+  - {job: replacer, group: g, policy: Replace, labels: {wide: "yes"}, then: &shed {conditions: {sluice.dev/Cancelled: [true, QueueFull]}}}
+  - {job: preemptor, priority: high, labels: {wide: "yes", ranked: "yes"}, then: *shed}
+- expect:
+  - {job: a, is: started, conditions: {sluice.dev/Cancelled: null}}
+  - {job: b, is: started, metadata: {generation: 2}}

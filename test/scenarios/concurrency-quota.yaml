@@ -129,3 +129,15 @@ steps:
 - expect: [{pipelineRun: parent, is: finished}, {job: stranger, is: held}]
 - finish: {job: child}
 - expect: {job: stranger, is: started}
+---
+name: A pause also holds a Job that has its slot and waits for quota
+objects: [{queue: q, cpu: 1}, {policy: p, spec: {group: g, selector: {matchLabels: {stage: deploy}}}}]
+steps:
+- create: [{job: filler, queue: q, then: running}, {job: deploy, queue: q, labels: {stage: deploy}, then: waiting}]
+- expect: {job: deploy, conditions: {sluice.dev/Slots: true}}
+- patch: {policy: p, spec: {limit: 0}}
+- expect: {job: deploy, is: held, why: [paused]}
+- finish: {job: filler}
+- expect: [{job: filler, is: finished}, {job: deploy, is: held}]
+- patch: {policy: p, spec: {limit: 1}}
+- expect: {job: deploy, is: running}

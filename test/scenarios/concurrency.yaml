@@ -61,6 +61,13 @@ steps:
 - manager: start
 - expect: [{job: z, is: started}, {job: a, is: held}]
 ---
+name: A Job that came before the webhook was registered stays ahead of those that it stamped
+steps:
+- manager: kill
+- create: [{job: z, group: g}, {job: a, group: g, annotations: {sluice.dev/arrival: "1001"}}]
+- manager: start
+- expect: [{job: z, is: started}, {job: a, is: held}]
+---
 name: A forged stamp does not pass a Job of an earlier second
 steps:
 - create: [{job: a, group: g, then: started}, {job: b, group: g, then: held}]
@@ -91,7 +98,7 @@ steps:
     status:
       conditions:
         $contains:
-          type: FailureTarget
+          type: Failed
           status: "True"
           reason: AdmissionError
           message: Cannot start new Job, concurrency group "my-custom-group" has 2 active Jobs but concurrency policy is Forbid
