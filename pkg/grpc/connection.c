@@ -125,7 +125,8 @@ static void on_pulse(struct ev_loop *loop, ev_timer *timer, int events)
     (void)loop, (void)events;
     struct grpc_connection *connection = timer->data;
     if (!connection->open || ++connection->silent_beats > MAX_SILENT_BEATS) {
-        break_off(connection, "no answer");
+        break_off(connection,
+                  connection->open ? "no answer" : "no answer; a NetworkPolicy may be in the way");
         return;
     }
     nghttp2_submit_ping(connection->session, NGHTTP2_FLAG_NONE, NULL);

@@ -6,6 +6,8 @@
 
 #define SECRET_NAME "sluice-runner-authority"
 #define MANAGER_CONTAINER "manager"
+/* That of the manifests, for a manager that runs outside its cluster. */
+#define DEFAULT_IMAGE "localhost/sluice:dev"
 #define DAY (SECOND * 3600 * 24)
 /* Pods that trust it must all be replaced when it changes, so it is made to last. */
 #define AUTHORITY_LIFE (100 * 365 * DAY)
@@ -95,6 +97,35 @@ static void retry(struct relay *relay, const char *action, const struct reply *r
               kube_trouble_note(relay->options.kube, &relay->authority.trouble, action, reply));
 }
 
+static void on_namespace_created(void *context, const struct reply *reply)
+{
+    struct relay *relay = context;
+    relay->authority.call = NULL;
+    if (kube_succeeded(reply))
+        relay_wake(relay, &relay->authority.step);
+    else
+        retry(relay, "create the namespace of the Secret " SECRET_NAME, reply);
+}
+
+/* A manager that runs outside its cluster may have had no use for its namespace yet. */
+static void create_namespace(struct relay *relay)
+{
+    const char *name = relay->options.config->namespace;
+    struct buffer body = {0};
+    buffer_add(&body, "{\"metadata\":{\"name\":");
+    buffer_add_json_string(&body, name, strlen(name));
+    buffer_add(&body, "}}");
+    relay->authority.call =
+        kube_call(relay->options.kube, &(struct kube_request){.method = "POST",
+                                                              .path = "/api/v1/namespaces",
+                                                              .resource = "namespaces",
+                                                              .body = body.data,
+                                                              .needs_lease = true,
+                                                              .done = on_namespace_created,
+                                                              .context = relay});
+    buffer_release(&body);
+}
+
 static void on_written(void *context, const struct reply *reply)
 {
     struct relay *relay = context;
@@ -103,6 +134,9 @@ static void on_written(void *context, const struct reply *reply)
         take_secret(relay, reply->body);
     else if (reply->status == 409)
         timer_arm(relay->loop, &relay->authority.step, ECHO_WAIT);
+    else if (reply->status == 404 &&
+             text_equal(json_text(json_at(reply->body, "details.kind")), "namespaces"))
+        create_namespace(relay);
     else
         retry(relay, "store the Secret " SECRET_NAME, reply);
 }
@@ -160,6 +194,13 @@ static void on_own_pod(void *context, const struct reply *reply)
         if (authority->image == NULL ||
             text_equal(json_text(json_get(container, "name")), MANAGER_CONTAINER))
             text_replace(&authority->image, json_text(json_get(container, "image")));
+    }
+    if (reply->status == 404) {
+        log_warning(relay->logger,
+                    "this manager is not a pod of namespace %s, so runner pods take the executor "
+                    "from " DEFAULT_IMAGE "; set runners.executorImage for another image",
+                    relay->options.config->namespace);
+        authority->image = text_copy(DEFAULT_IMAGE);
     }
     if (authority->image != NULL)
         relay_wake(relay, &authority->step);

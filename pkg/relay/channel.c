@@ -38,8 +38,10 @@ static void tell_unreachable(struct channel *channel)
 
 static void note_trouble(struct channel *channel, const char *cause)
 {
+    struct error before = channel->trouble;
     error_set(&channel->trouble, "cannot reach the executor at %s port %d: %s", channel->address.ip,
               channel->address.port, cause);
+    channel->told_unreachable &= text_equal(before.message, channel->trouble.message);
 }
 
 static void on_closed(void *context, const char *cause)
@@ -50,7 +52,8 @@ static void on_closed(void *context, const char *cause)
     channel->open = false;
     note_trouble(channel, cause);
     /* Pods end and start all the time, so only one that listens and will not do is worth a line. */
-    if (!was_open && !channel->warned && !text_equal(cause, strerror(ECONNREFUSED))) {
+    bool is_routine = was_open || text_equal(cause, strerror(ECONNREFUSED));
+    if (!is_routine && !channel->warned) {
         channel->warned = true;
         log_warning(channel->relay->logger, "runner pod %s: %s", channel->pod_uid,
                     channel->trouble.message);
@@ -60,7 +63,7 @@ static void on_closed(void *context, const char *cause)
         wake_users(channel);
     }
     pause_before_retry(channel);
-    if (was_open)
+    if (was_open || !is_routine)
         tell_unreachable(channel);
 }
 

@@ -22,6 +22,8 @@ static const char *pod_trouble(const struct seat *seat, struct arena *scratch)
     if (trouble == NULL && pod != NULL && !pod->meta.deleting)
         trouble = pod->trouble;
     if (trouble == NULL)
+        trouble = seat_silence(seat);
+    if (trouble == NULL)
         trouble = seat->obstacle;
     if (trouble != NULL)
         return arena_format(scratch, "Pod %s: %s", seat->name, trouble);

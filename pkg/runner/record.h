@@ -61,6 +61,7 @@ struct tenant {
     struct executor_address address; /* that is attached */
     enum contact contact;
     int64_t silent_since; /* while it runs and is not reached, or 0 */
+    char *silence;        /* the relay's last word on why, or NULL */
     char *unowned_job;    /* the UID of a job that runs on it, and that nobody has assigned */
     bool used, spoiled;
     bool deleted; /* by us, though the watch may not have shown it */
@@ -224,6 +225,8 @@ void seat_set_pod(struct seat *seat, const struct runner_pod_object *pod);
 bool seat_is_busy(const struct seat *seat);
 /* Whether its pod could be given a job, if it has none. */
 bool seat_is_usable(const struct seat *seat);
+/* Why its pod runs and has been out of reach for more than a moment, or NULL. */
+const char *seat_silence(const struct seat *seat);
 /* Why its pod is dead, or NULL. */
 const char *seat_failure(const struct seat *seat);
 

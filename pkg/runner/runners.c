@@ -170,6 +170,7 @@ static void hear_of_pod(struct seat *seat, const struct runner_news *news)
         return;
     seat_wake(seat);
     tenant->contact = news->kind == RUNNER_NEWS_POD_READY ? CONTACT_MADE : CONTACT_LOST;
+    text_replace(&tenant->silence, text_is_empty(news->message) ? NULL : news->message);
     if (tenant->contact == CONTACT_LOST || text_is_empty(news->job_uid))
         return;
     tenant->used = true;

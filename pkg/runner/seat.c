@@ -6,6 +6,8 @@
 #define BACKOFF_MAX (300 * SECOND)
 /* A pod that lasted this long was not part of a run of failures. */
 #define HEALTHY_AGE (2 * BACKOFF_MAX)
+/* An executor that has just started is reached within this. */
+#define SILENCE_ROUTINE (2 * SECOND)
 /* How long an idle pod's executor may be out of reach while it runs. */
 #define SILENCE_MAX (60 * SECOND)
 /* How long an evicted pod is kept for its job to stop and for the output to be fetched. */
@@ -58,17 +60,33 @@ bool seat_is_usable(const struct seat *seat)
     return !pod->queued || (stored != NULL && workload_may_run(stored));
 }
 
+static bool has_been_silent(const struct seat *seat, int64_t duration)
+{
+    int64_t since = seat->tenant.silent_since;
+    return since != 0 && seat->group->all->core->agenda.now >= since + duration;
+}
+
+static bool is_meant_to_live(const struct seat *seat)
+{
+    return seat->pod != NULL && !seat->pod->meta.deleting && !is_spent(seat);
+}
+
+const char *seat_silence(const struct seat *seat)
+{
+    return is_meant_to_live(seat) && has_been_silent(seat, SILENCE_ROUTINE) ? seat->tenant.silence
+                                                                            : NULL;
+}
+
 const char *seat_failure(const struct seat *seat)
 {
-    const struct runner_pod_object *pod = seat->pod;
-    int64_t silent_since = seat->tenant.silent_since;
-    if (pod == NULL || pod->meta.deleting || is_spent(seat))
+    if (!is_meant_to_live(seat))
         return NULL;
-    if (pod->ended)
-        return pod->trouble;
-    return silent_since != 0 && seat->group->all->core->agenda.now >= silent_since + SILENCE_MAX
-               ? "the manager cannot reach its executor; a NetworkPolicy may be in the way"
-               : NULL;
+    if (seat->pod->ended)
+        return seat->pod->trouble;
+    if (!has_been_silent(seat, SILENCE_MAX))
+        return NULL;
+    return seat->tenant.silence != NULL ? seat->tenant.silence
+                                        : "the manager cannot reach its executor";
 }
 
 static void detach(struct seat *seat)
@@ -101,6 +119,7 @@ void seat_set_pod(struct seat *seat, const struct runner_pod_object *pod)
         runner_job_set_seat(job, NULL, false);
     }
     detach(seat);
+    free(seat->tenant.silence);
     free(seat->tenant.unowned_job);
     seat->tenant = (struct tenant){0};
     map_remove(&all->seats, seat->pod->meta.uid);
@@ -134,7 +153,8 @@ static void keep_in_touch(struct seat *seat)
         tenant->silent_since = 0;
     else if (tenant->silent_since == 0)
         tenant->silent_since = all->core->agenda.now;
-    if (tenant->silent_since != 0)
+    if (tenant->silent_since != 0 &&
+        runners_reached(all, &seat->task, tenant->silent_since + SILENCE_ROUTINE))
         (void)runners_reached(all, &seat->task, tenant->silent_since + SILENCE_MAX);
 }
 

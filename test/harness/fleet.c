@@ -257,7 +257,7 @@ static bool step_kubelet(struct fleet *fleet, bool act)
 
 static bool tell(struct manager *manager, bool act, bool *told, struct runner_news news)
 {
-    news.message = "";
+    news.message = news.kind == RUNNER_NEWS_POD_UNREACHABLE ? "no route to it" : "";
     *told = act;
     if (act)
         manager_runner_news(manager, &news);

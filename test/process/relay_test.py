@@ -212,7 +212,7 @@ class RelayTest(Runners, ManagerTest):
         manager = self.start(None)
         name, _ = self.runner_job("echo private")
         pod = self.start_pod(manager, fingerprint="0" * 64)
-        manager.wait_for_log("its certificate is not the one in the pod's status")
+        manager.wait_for("the group says why", lambda: "its certificate is not the one in the pod's status" in self.why_not_ready())
         manager.wait_for("the job waits", lambda: self.status(name))
         self.assertEqual((self.status(name)["phase"], pod.container_log()), ("Queued", b""))
 

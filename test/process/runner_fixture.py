@@ -130,6 +130,10 @@ class Runners:
         self.assertEqual(code, 200, answer)
         return runner
 
+    def why_not_ready(self):
+        status = self.request("GET", f"{SLUICE_API}/jobrunnergroups/{self.group_name}")[1].get("status", {})
+        return "".join(condition["message"] for condition in status.get("conditions", []))
+
     def held(self):
         """A line of script that waits until the test calls self.gate.touch()."""
         return f"until [ -e {self.gate} ]; do sleep 0.01; done"

@@ -99,14 +99,16 @@ steps:
 - wait: 10m
 - runners: {made: 1}
 ---
-name: A pod that the manager cannot reach is replaced
+name: A pod that the manager cannot reach is replaced, and the group says why at once
 only: memory
 steps:
 - create: {runnerGroup: ci, image: unreachable}
 - runners: {made: 1}
-- wait: 61s
-- expect: {runnerGroup: ci, conditions: {Ready: [False, PodsFailing, cannot reach its executor]}}
-- runners: {made: 2, pods: 1}
+- wait: 3s
+- expect: {runnerGroup: ci, conditions: {Ready: [False, PodsFailing, no route to it]}}
+- runners: {made: 1}
+- wait: 58s
+- runners: {made: 2, pods: 1, pod: {metadata: {annotations: {sluice.dev/runner-last-failure: no route to it}}}}
 ---
 name: Scaling down takes idle pods first, and lets running jobs finish
 only: memory
@@ -318,8 +320,7 @@ steps:
 - runners: {pod: {metadata: {labels: {paid: 'yes'}}}}
 ---
 name: Pods are created as quota comes, and go with their group
-config: {runners: {executorImage: executor}}
-objects: [{namespace: sluice-system}, {queue: q, cpu: 1}]
+objects: [{queue: q, cpu: 1}]
 steps:
 - create: {runnerGroup: ci, pods: 2, queue: q, then: {status: {pods: 1}, conditions: {Ready: [False, WaitingForQuota]}}}
 - patch: {queue: q, cpu: 2}
@@ -328,10 +329,21 @@ steps:
 - delete: {runnerGroup: ci}
 - expect: [{runnerGroup: ci, absent: true}, {queue: q, usage: {cpu: 0}}]
 ---
+name: A preempted pod gives up its quota once it has gone, and comes back
+objects: [{queue: q, cpu: 1, within: LowerPriority}]
+steps:
+- create: {runnerGroup: ci, queue: q, then: {status: {pods: 1}}}
+- create: {job: urgent, queue: q, priority: high, then: running}
+- expect: {runnerGroup: ci, status: {pods: 0}, conditions: {Ready: [False, WaitingForQuota]}}
+- finish: {job: urgent}
+- expect: [{runnerGroup: ci, status: {pods: 1}}, {queue: q, usage: {cpu: 1}}]
+---
+name: A group needs no setting and no namespace
+steps:
+- create: {runnerGroup: ci, spec: {namespace: ''}, then: {status: {pods: 1}}}
+---
 name: A misspelt field of the template is refused by name, until it is mended
 only: real
-config: {runners: {executorImage: executor}}
-objects: [{namespace: sluice-system}]
 steps:
 - create:
     runnerGroup: ci
@@ -344,8 +356,8 @@ steps:
 ---
 name: Runner pods are not queued a second time as plain pods
 webhooks: true
-config: {runners: {executorImage: executor}, integrations: {frameworks: [batch/job, pod]}}
-objects: [{namespace: sluice-system}, {queue: default, cpu: 4}, {queue: q, cpu: 1}]
+config: {integrations: {frameworks: [batch/job, pod]}}
+objects: [{queue: default, cpu: 4}, {queue: q, cpu: 1}]
 steps:
 - create: {runnerGroup: ci, queue: q, then: {status: {pods: 1}}}
 - create: {pod: plain}

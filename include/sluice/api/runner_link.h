@@ -66,7 +66,7 @@ struct runner_task {
 struct runner_link {
     /* Asks for SETUP. Called once there is a group, so that other clusters need no credential. */
     void (*prepare)(void *context);
-    /* Keeps a connection to the pod, and tells POD_READY and POD_UNREACHABLE as they alternate. */
+    /* Keeps a connection to the pod, and tells POD_READY, and POD_UNREACHABLE for each cause. */
     void (*attach)(void *context, const char *pod_uid, const struct executor_address *address);
     /* The pod has gone or ended. Its job, if any, is told ENDED if it has not been, and OUTPUT. */
     void (*detach)(void *context, const char *pod_uid);
@@ -85,7 +85,7 @@ struct runner_link {
 enum runner_news_kind {
     RUNNER_NEWS_SETUP,     /* after prepare, and on each change; no pod can be made before it */
     RUNNER_NEWS_POD_READY, /* with the job that it last started, if any, and that job's times */
-    RUNNER_NEWS_POD_UNREACHABLE, /* it was ready, or it has been tried for some seconds */
+    RUNNER_NEWS_POD_UNREACHABLE, /* but not of one that merely has yet to listen, for a while */
     RUNNER_NEWS_STARTED,
     RUNNER_NEWS_ENDED,
     RUNNER_NEWS_OUTPUT,
