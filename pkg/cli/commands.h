@@ -9,6 +9,7 @@ extern const struct cli_command cli_stop_command, cli_resume_command, cli_purge_
 extern const struct cli_command cli_groups_command;
 extern const struct cli_command cli_run_command, cli_logs_command, cli_artifacts_command;
 extern const struct cli_command cli_cancel_command;
+extern const struct cli_command cli_preflight_command, cli_convert_command;
 extern const struct cli_command cli_version_command;
 
 /* In the order of the help. Ends with NULL. */
