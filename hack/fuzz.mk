@@ -37,6 +37,7 @@ $(BUILD)/clang.stamp: | $(BUILD)/libraries.stamp
 	@touch $@
 
 $(FUZZ)/bin/kubeconfig: private LIBS += -Wl,--wrap=system_read_file
+$(FUZZ)/bin/validate: private LIBS += -Wl,--wrap=schemas_new,--wrap=schemas_free
 $(FUZZ)/bin/%: $(FUZZ)/obj/test/fuzz/%.o $(FUZZ_KIT) $(FUZZ)/libsluice.a
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(FUZZ_FLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS)

@@ -2,8 +2,26 @@
 #include "sluice/validate.h"
 
 #include "kit/kinds.h"
+#include "sluice/schema.h"
 
 FUZZ_TREES;
+
+/* The link puts these in place of the real ones: reading the schemas costs more than any input. */
+struct schemas *__real_schemas_new(void), *__wrap_schemas_new(void);
+void __wrap_schemas_free(struct schemas *schemas);
+
+struct schemas *__wrap_schemas_new(void)
+{
+    static struct schemas *schemas;
+    if (schemas == NULL)
+        schemas = __real_schemas_new();
+    return schemas;
+}
+
+void __wrap_schemas_free(struct schemas *schemas)
+{
+    (void)schemas;
+}
 
 void fuzz_one(struct arena *arena, const char *input, size_t length)
 {

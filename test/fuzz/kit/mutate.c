@@ -1,6 +1,7 @@
 /* Changes an input as a tree: a value, a key, or a whole branch at a time. */
+#include <stdio.h>
+
 #include "fuzz.h"
-#include "sluice/kube/system.h"
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
@@ -52,19 +53,21 @@ static const char *const edges[] = {
     "\"a/b/../c\"",
 };
 
+static void read_words(const char *path)
+{
+    FILE *file = fopen(path, "r");
+    REQUIRE(file != NULL);
+    for (char word[256]; fscanf(file, " \"%255[^\n]", word) == 1;)
+        vector_push(&words, strndup(word, strlen(word) - 1));
+    fclose(file);
+}
+
 int LLVMFuzzerInitialize(int *count, char ***arguments)
 {
-    struct buffer text = {0};
-    struct error error;
+    vector_push(&words, text_copy("name"));
     for (int i = 1; i < *count; i++)
         if (text_has_prefix((*arguments)[i], "-dict="))
-            REQUIRE(system_read_file((*arguments)[i] + strlen("-dict="), &text, &error));
-    char *rest = text.data;
-    for (const char *word; (word = strsep(&rest, "\"\n")) != NULL;)
-        if (word[0] != '\0')
-            vector_push(&words, text_copy(word));
-    vector_push(&words, text_copy("name"));
-    buffer_release(&text);
+            read_words((*arguments)[i] + strlen("-dict="));
     return 0;
 }
 
