@@ -31,6 +31,7 @@ void gang_free(struct gang *gang)
     agenda_cancel(&all->core->agenda, &gang->task);
     pod_shape_release(gang->late_shape);
     arena_release(&gang->arena);
+    free(gang->queue_seen);
     free(gang->key);
     free(gang);
     if (namespace->gangs.count > 0)

@@ -104,6 +104,7 @@ struct gang {
 
     bool may_be_finishing;       /* a write that finishes its Workload may be under way */
     int64_t queue_missing_since; /* 0 while it is there */
+    char *queue_seen;            /* the LocalQueue that was last there for it, or NULL */
     /* A watch may lag, so each absence is confirmed by a deletion or a read. */
     uint32_t owners_read;
     bool had_pods, workload_gone, reads_workload;

@@ -1,8 +1,9 @@
 /* Finds a gang's Workload, and decides the fate of its pods. */
 #include "record.h"
 
-/* A queue may be applied after its pods, or deleted and made again. */
-#define QUEUE_PATIENCE (300 * SECOND)
+/* A queue may be applied after its pods, or deleted only to be made again at once. */
+#define NEW_QUEUE_PATIENCE (300 * SECOND)
+#define DELETED_QUEUE_PATIENCE (15 * SECOND)
 /* In a larger group each arrival would cost too many writes if all pods kept the count. */
 #define TOLD_IN_FULL_MAX 16
 
@@ -98,6 +99,12 @@ static enum fate stop(struct gang *gang, enum fate fate, const char *reason, con
     return fate;
 }
 
+static int64_t queue_patience(const struct gang *gang)
+{
+    return text_equal(gang->queue_seen, gang->owner.queue_name) ? DELETED_QUEUE_PATIENCE
+                                                                : NEW_QUEUE_PATIENCE;
+}
+
 static bool has_missed_queue_too_long(struct gang *gang)
 {
     struct core *core = gang_core(gang);
@@ -107,6 +114,7 @@ static bool has_missed_queue_too_long(struct gang *gang)
     if (name == NULL || (local != NULL && cache_get(core->cache, KIND_CLUSTER_QUEUE,
                                                     local->cluster_queue) != NULL)) {
         gang->queue_missing_since = 0;
+        text_replace(&gang->queue_seen, name);
         return false;
     }
     if (gang->queue_missing_since == 0 || gang->census.waiting == 0)
@@ -114,7 +122,7 @@ static bool has_missed_queue_too_long(struct gang *gang)
     if (gang->census.waiting == 0 ||
         (gang_stored(gang) != NULL && workload_is_reserving(gang_stored(gang))))
         return false;
-    int64_t end = gang->queue_missing_since + QUEUE_PATIENCE;
+    int64_t end = gang->queue_missing_since + queue_patience(gang);
     if (end > core->agenda.now)
         agenda_wake_at(&core->agenda, &gang->task, end);
     return end <= core->agenda.now;
@@ -195,7 +203,7 @@ static enum fate decide_fate(struct gang *gang)
         return stop(gang, FATE_FAIL, REASON_NO_QUEUE,
                     arena_format(&gang->arena,
                                  "LocalQueue %s, or its ClusterQueue, has been missing for %s",
-                                 owner->queue_name, duration_format(QUEUE_PATIENCE).text));
+                                 owner->queue_name, duration_format(queue_patience(gang)).text));
     if (stored == NULL)
         return fate_without_workload(gang);
     const struct condition *evicted =

@@ -204,7 +204,7 @@ steps:
 - create: {pod: a, queue: q, gated: true, then: waiting}
 - patch: {pod: a, spec: {schedulingGates: null}, then: {absent: true}}
 ---
-name: A pod fails once its queue has been gone for five minutes, and one that runs goes on
+name: A pod fails soon after its queue is deleted, later if that never came, and one that runs goes on
 only: memory
 config: {integrations: {frameworks: [pod]}}
 objects: [{queue: q, cpu: 1}]
@@ -216,19 +216,24 @@ steps:
   - {pod: d, queue: q, gated: true, annotations: {kueue.x-k8s.io/pod-suspending-parent: deployment}}
 - delete: {localQueue: q}
 - expect: {pod: b, why: LocalQueue q doesn't exist}
-- wait: 4m
-- create: {localQueue: q, queue: q}
+- wait: 10s
+- create: [{localQueue: q, queue: q}, {pod: e, queue: q, gated: true, then: waiting}]
+- patch: {pod: e, queue: typo, then: {why: LocalQueue typo doesn't exist}}
 - expect: {pod: b, why: insufficient}
 - delete: {localQueue: q}
 - expect: {pod: b, why: LocalQueue q doesn't exist}
-- wait: 4m
+- wait: 10s
 - expect: {pod: b, status: {phase: Pending}}
-- wait: 1m
+- wait: 5s
 - expect:
   - {pod: b, status: {phase: Failed, reason: QueueNotFound}, metadata: {finalizers: null}, is: finished}
   - {pod: c, status: {phase: Failed, reason: QueueNotFound}, metadata: {finalizers: null}}
   - {pod: d, absent: true}
   - {pod: a, is: running}
+- wait: 4m
+- expect: {pod: e, status: {phase: Pending}}
+- wait: 1m
+- expect: {pod: e, status: {phase: Failed, reason: QueueNotFound}}
 - finish: {pod: a, then: {is: finished, metadata: {finalizers: null}}}
 ---
 name: The pod of a queued Job is let go and not charged again, and so is one in an unmanaged namespace
