@@ -225,25 +225,26 @@ spec:
                   type: object
                   properties:
                     key:
-                      description: The taint's key. Leave it out to match every key.
                       <<: *key
+                      description: The taint's key. Leave it out to match every key.
+                      pattern: '^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$'
                     operator:
                       description: Equal, the default, compares the value too. Exists matches any value.
                       type: string
-                      enum: [Equal, Exists]
+                      enum: ['', Equal, Exists]
                     value: {<<: *value, description: The taint's value.}
                     effect:
                       description: The taint's effect. Leave it out to match all three.
                       type: string
-                      enum: [NoSchedule, PreferNoSchedule, NoExecute]
+                      enum: ['', NoSchedule, PreferNoSchedule, NoExecute]
                     tolerationSeconds:
                       description: How long a pod may stay after a NoExecute taint appears. For ever if absent.
                       type: integer
                       format: int64
                   x-kubernetes-validations:
-                  - rule: has(self.key) || (has(self.operator) && self.operator == 'Exists')
+                  - rule: (has(self.key) && self.key != '') || (has(self.operator) && self.operator == 'Exists')
                     message: a toleration with no key needs operator Exists
-                  - rule: "!has(self.value) || !has(self.operator) || self.operator != 'Exists'"
+                  - rule: "!has(self.value) || self.value == '' || !has(self.operator) || self.operator != 'Exists'"
                     message: operator Exists takes no value
                   - rule: "!has(self.tolerationSeconds) || (has(self.effect) && self.effect == 'NoExecute')"
                     message: tolerationSeconds needs effect NoExecute

@@ -58,6 +58,7 @@ objects: [{namespace: ci, labels: {tier: ci}}, {queue: q, cpu: 9}]
 steps:
 - create:
   - {placement: by-namespace, spec: {namespaceSelector: {matchLabels: {tier: ci}}, tolerations: [{key: a}]}}
+  - {placement: spelt-out, spec: {queues: [q], selector: {matchLabels: {of: none}}, tolerations: [{key: '', operator: Exists, value: '', effect: ''}]}}
   - {placement: by-label, spec: {selector: {matchLabels: {fast: 'yes'}}, tolerations: [{key: b}]}}
   - {placement: by-queue, spec: {queues: [q, r], tolerations: [{key: c}]}, warned: ['spec.queues[1]: no LocalQueue is named r']}
   - job: ci/both
