@@ -10,7 +10,7 @@ import signal
 import ssl
 import subprocess
 
-from control_plane import KUBE_BIN
+from control_plane import KUBE_BIN, ROOT
 from manager import RBAC, scratch
 from plugin_fixture import SYSTEM, PluginTest, own_address
 from runner_fixture import RUNNER_JOBS, Bucket, Directory, Runners, Seaweed, runner_settings
@@ -84,6 +84,32 @@ class PluginRunnersTest(Runners, PluginTest):
                             (["--script", "/absent"], "/absent")]:
             self.assertIn(cause, self.run_job(*args, status=2).stderr)
         self.assertIn("must stay inside", self.run_job("-a", "../x", "--", "true", status=125).stderr)
+
+    def test_the_manager_makes_the_default_namespace_and_nobody_else_makes_a_runner_pod(self):
+        self.kubectl("apply", "-f", ROOT / "config/components/rbac/runner-pods.yaml")
+        self.group(namespace="")
+        manager = self.replica(None)
+        pods = "/api/v1/namespaces/sluice-runners/pods"
+        pod, = manager.wait_for("its pod is made", lambda: self.request("GET", pods)[1]["items"])
+        account, token = self.account()
+        self.grant(account, {"apiGroups": [""], "resources": ["pods"], "verbs": ["create", "get", "patch"]})
+        kubectl = [KUBE_BIN / "kubectl", "--kubeconfig", self.kubeconfig({"token": token}), "--cache-dir", self.dir / "cache"]
+
+        def refusal(*args, **metadata):
+            return subprocess.run([*kubectl, *args], text=True, capture_output=True,
+                                  input=json.dumps({"metadata": metadata, "spec": pod["spec"]})).stderr
+
+        labels, owners = pod["metadata"]["labels"], pod["metadata"]["ownerReferences"]
+        create, patch = ("create", "-f", "-", "--raw"), ("patch", "pod", "-n", "sluice-runners", "-p")
+        manager.wait_for("a copy is refused", lambda: "only Sluice makes" in refusal(
+            *create, f"{pods}?dryRun=All", name="copy", labels=labels, ownerReferences=owners))
+        self.assertEqual(refusal(*create, pods, name="copy", labels=labels), "")
+        self.assertIn("only Sluice makes", refusal(*patch, json.dumps({"metadata": {"ownerReferences": owners}}), "copy"))
+        self.assertEqual(refusal(*patch, '{"metadata": {"labels": {"a": "b"}}}', pod["metadata"]["name"]), "")
+        self.request("DELETE", f"{pods}/{pod['metadata']['name']}")
+        manager.wait_for("the manager makes another", lambda: any(
+            "ownerReferences" in new["metadata"] and new["metadata"]["uid"] != pod["metadata"]["uid"]
+            for new in self.request("GET", pods)[1]["items"]))
 
     def test_with_no_store_run_still_prints_all_and_logs_says_why_it_cannot(self):
         self.start(None, reusePods=False)
