@@ -1,5 +1,6 @@
 /* Decoding what all kinds of job share into the Workload that they ask for. */
 #include "sluice/api/decode.h"
+#include "sluice/api/placement.h"
 
 int32_t decode_positive(struct object *object, const char *text, const char *path)
 {
@@ -42,6 +43,8 @@ void decode_job_traits(struct object *object, const struct json *json, struct jo
         .group = arena_text(&object->arena, decode_annotation(json, ANNOTATION_GROUP)),
         .policy = arena_text(&object->arena, decode_annotation(json, ANNOTATION_GROUP_POLICY)),
         .limit = arena_text(&object->arena, decode_annotation(json, ANNOTATION_GROUP_LIMIT)),
+        .placement = arena_text(&object->arena, decode_annotation(json, ANNOTATION_PLACEMENT)),
+        .has_affinity = decode_annotation(json, ANNOTATION_AFFINITY) != NULL,
         .held = text_equal(decode_annotation(json, ANNOTATION_HELD), "true")};
     int64_t arrival;
     if (text_to_int64(decode_annotation(json, ANNOTATION_ARRIVAL), &arrival) && arrival > 0)

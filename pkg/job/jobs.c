@@ -234,6 +234,8 @@ static void job_changed(struct jobs *all, const struct job_object *old,
         (new->outcome == JOB_UNFINISHED || old == NULL || old->outcome == JOB_UNFINISHED))
         job->pods_gone = false;
     follow_parent(all, job);
+    if (old == NULL)
+        job_warn_if_unplaced(job);
     if (old == NULL || new == NULL ||
         job_asks_for_quota(settings, old) != job_asks_for_quota(settings, new) ||
         !text_equal(old->traits.parent.uid, new->traits.parent.uid))
@@ -290,6 +292,8 @@ void jobs_changed(struct jobs *all, const struct object *old, const struct objec
     else if (spec_changed && (object->kind == KIND_CONCURRENCY_POLICY ||
                               object->kind == KIND_CLUSTER_CONCURRENCY_POLICY))
         policy_changed(all, object, old == NULL);
+    else if (old == NULL && object->kind == KIND_PLACEMENT_POLICY)
+        jobs_warn_if_unplaced(all, object);
     else if (spec_changed && object->kind >= KIND_DESCRIBED)
         outdate_dependants(all, object->namespace);
 }

@@ -126,6 +126,11 @@ void job_warn(struct job *job, const char *reason, const char *message);
 /* Warns an unfinished Job if its Workload has finished. */
 void job_warn_if_stranded(struct job *job, const struct workload_object *stored);
 
+/* unplaced.c */
+void job_warn_if_unplaced(const struct job *job);
+/* The watch may show a policy after the jobs that followed it. */
+void jobs_warn_if_unplaced(struct jobs *all, const struct object *policy);
+
 /* action.c */
 void action_plan(struct write_slot *slot, struct write *write);
 void action_done(struct write_slot *slot, const struct reply *reply);

@@ -279,3 +279,21 @@ steps:
 - patch: {placement: workers, spec: {tolerations: [{key: new}]}}
 - fail: {pod: worker}
 - create: {pod: again, queue: q, podGroup: [g, 3], labels: {part: worker}, then: {spec: {schedulingGates: null, nodeSelector: {zone: west}}}}
+---
+name: A Job that no webhook saw is warned of the placement that it lacks
+objects: [{queue: q, cpu: 2}, {placement: pool, spec: {queues: [q], tolerations: [{key: a}]}}]
+steps:
+- create: {job: first, queue: q, then: running}
+- create:
+  - {job: selected, queue: q, then: {event: [NotPlaced, PlacementPolicy pool selects it]}}
+  - {job: asks, annotations: {sluice.dev/affinity: '{}'}, then: {event: [NotPlaced, It has sluice.dev/affinity]}}
+---
+name: A Job is warned of a policy that the watch shows only after it
+only: memory
+objects: [{queue: q, cpu: 2}]
+steps:
+- create: {job: first, queue: q, then: running}
+- stall: PlacementPolicy
+- create: [{placement: pool, spec: {tolerations: [{key: a}]}}, {job: a, queue: q, then: running}]
+- resume: PlacementPolicy
+- expect: {job: a, event: [NotPlaced, PlacementPolicy pool selects it]}

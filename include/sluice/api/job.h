@@ -20,7 +20,9 @@ struct job_traits {
     struct job_parent parent;           /* its controlling owner, or a PipelineRun's Pipeline */
     const char *user;                   /* its creator, as the webhook stamped it */
     const char *group, *policy, *limit; /* the concurrency annotations, as written */
+    const char *placement;              /* the policies that the webhook recorded, or NULL */
     uint64_t arrival;                   /* as the webhook stamped it, or 0 */
+    bool has_affinity;                  /* in an annotation */
     bool held; /* Sluice holds it back for a concurrency group, and is to start it */
 };
 
