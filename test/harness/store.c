@@ -62,6 +62,8 @@ struct vector store_list(const struct store *store, enum type_id type)
 
 static bool term_holds(char *term, const struct json *object, bool is_field)
 {
+    if (*term == '!')
+        return !term_holds(term + 1, object, is_field);
     char *sign = term + strcspn(term, "!=");
     bool negated = *sign == '!';
     const char *wanted = *sign == '\0' ? NULL : sign + strspn(sign, "!=");

@@ -94,6 +94,8 @@ struct job_adapter {
     void (*cancel)(struct json *document, const struct condition *why, int64_t now);
     /* The label under which its pods carry its UID. If NULL, admission adds LABEL_OWNER_UID. */
     const char *pod_label;
+    /* Where some pods lack that label: a selector for them, which the job's name completes. */
+    const char *unlabelled_pods;
     bool looks_up; /* its pod sets depend on objects of described kinds that have no adapter */
     bool is_run;   /* a Tekton run: it takes no quota, and cannot be held once it has started */
 };
