@@ -119,12 +119,31 @@ static struct runner_job_status decode_job_status(struct object *object, const s
     return status;
 }
 
+/* What Windows adds would hide the #! line, and end each command with a stray character. */
+static const char *decode_script(struct object *object, const struct json *json)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    const char *given = json_text(json_at(json, "spec.script"));
+    if (text_is_empty(given))
+        return NULL;
+    bool marked = text_has_prefix(given, mark) && !text_equal(given, mark);
+    char *script = arena_text(&object->arena, given + (marked ? strlen(mark) : 0));
+    size_t first = strcspn(script, "\n"), kept = 0;
+    bool crlf = first > 0 && script[first - 1] == '\r';
+    for (size_t i = 0; script[i] != '\0'; i++) {
+        if (!crlf || script[i] != '\r' || script[i + 1] != '\n')
+            script[kept++] = script[i];
+    }
+    script[kept] = '\0';
+    return script;
+}
+
 static void decode_task(struct object *object, const struct json *json, struct runner_task *task)
 {
     *task = (struct runner_task){.uid = object->uid,
                                  .namespace = object->namespace,
                                  .name = object->name,
-                                 .script = decode_text(object, json, "spec.script"),
+                                 .script = decode_script(object, json),
                                  .timeout = decode_timeout(object, json, "spec.timeout", 0),
                                  .cancel = json_bool(json_at(json, "spec.cancel"), false),
                                  .followed =
@@ -133,7 +152,8 @@ static void decode_task(struct object *object, const struct json *json, struct r
     task->artifacts = decode_texts(object, json_at(json, "spec.artifacts"), &task->artifact_count);
     if ((task->script == NULL) == (task->command_count == 0))
         problem_invalid(object, "spec: needs exactly one of script and command");
-    if (task->script != NULL && strlen(task->script) != json_at(json, "spec.script")->length)
+    const struct json *script = json_at(json, "spec.script");
+    if (json_text(script) != NULL && strlen(script->text) != script->length)
         problem_invalid(object, "spec.script: holds a NUL character");
 
     const struct json *list = json_at(json, "spec.env");

@@ -20,6 +20,16 @@ const struct json *runner_main_container(const struct json *pod_spec)
     return named != NULL ? named : json_first(containers);
 }
 
+/* A webhook may have put a container of its own first. */
+static const struct json *executor_container(const struct json *pod_spec)
+{
+    JSON_FOR_EACH (container, json_get(pod_spec, "containers")) {
+        if (find_item(json_get(container, "ports"), "name", EXECUTOR_PORT_NAME) != NULL)
+            return container;
+    }
+    return runner_main_container(pod_spec);
+}
+
 /* state has a reason, and perhaps a message. */
 static const char *describe(struct arena *arena, const char *subject, const struct json *state)
 {
@@ -99,7 +109,7 @@ void decode_runner_pod(struct decoder *decoder, struct object *object, const str
     const struct json *status = json_get(json, "status");
     const struct json *main_status =
         find_item(json_get(status, "containerStatuses"), "name",
-                  json_text(json_get(runner_main_container(json_get(json, "spec")), "name")));
+                  json_text(json_get(executor_container(json_get(json, "spec")), "name")));
     const char *phase = json_text(json_get(status, "phase"));
     pod->stopped = text_equal(phase, "Succeeded") || text_equal(phase, "Failed");
     pod->ended = pod->stopped || json_at(main_status, "state.terminated") != NULL;
