@@ -14,6 +14,9 @@
 #define EXIT_NO_RESULT 125
 #define EXIT_CANCELLED 130
 #define OUTAGE_PATIENCE (60 * SECOND)
+/* A shorter time to live is set only once the result has been read, or it could go unread. */
+#define FOLLOWED_TTL_SECONDS 3600
+#define TTL "ttlSecondsAfterFinished"
 
 struct session {
     struct cli *cli;
@@ -24,6 +27,7 @@ struct session {
     struct kube_call *call, *cancelling;
     int status; /* of the last look */
     struct error trouble;
+    const char *obstacle; /* that the user was last warned of */
 };
 
 static bool put_program(struct cli *cli, struct json *spec)
@@ -43,21 +47,10 @@ static bool put_program(struct cli *cli, struct json *spec)
     const char *script = buffer_text(&text);
     if (ok && strlen(script) != text.length)
         ok = error_set(&error, "%s holds a NUL; save it as UTF-8", file);
-    if (ok) {
-        /* What Windows adds would hide the #! line, and end each command with a stray character. */
-        char *plain =
-            arena_text(&cli->arena, script + (text_has_prefix(script, "\xEF\xBB\xBF") ? 3 : 0));
-        size_t first = strcspn(plain, "\n"), kept = 0;
-        bool crlf = first > 0 && plain[first - 1] == '\r';
-        for (size_t i = 0; plain[i] != '\0'; i++) {
-            if (!crlf || plain[i] != '\r' || plain[i + 1] != '\n')
-                plain[kept++] = plain[i];
-        }
-        plain[kept] = '\0';
-        json_put_text(spec, "script", plain);
-    } else {
+    if (ok)
+        json_put_text(spec, "script", script);
+    else
         cli_fail(cli, CLI_USAGE, "--script: %s", error.message);
-    }
     buffer_release(&text);
     return ok;
 }
@@ -88,11 +81,11 @@ static bool put_times(struct cli *cli, struct json *spec)
             spec, "timeout",
             arena_format(&cli->arena, "%" PRId64 "s", time_add(timeout, SECOND - 1) / SECOND));
     if (cli_flag(cli, "ttl") != NULL)
-        json_put_int(spec, "ttlSecondsAfterFinished", ttl / SECOND);
+        json_put_int(spec, TTL, ttl / SECOND);
     return true;
 }
 
-static const struct json *draft_job(struct cli *cli)
+static struct json *draft_job(struct cli *cli)
 {
     const char *group = cli_flag(cli, "group"), *name = cli_flag(cli, "name"), *value;
     if (text_is_empty(group)) {
@@ -174,13 +167,26 @@ static bool is_settled(const struct json *job)
            (json_at(job, "status.pod") == NULL || json_at(job, "status.output.state") != NULL);
 }
 
+/* A misspelt group would otherwise keep a pipeline waiting in silence. */
+static void say_why_waiting(struct session *session)
+{
+    struct cli *cli = session->cli;
+    const char *message = json_text(json_at(session->job, "status.message"));
+    const char *reason = json_text(json_at(session->job, "status.reason"));
+    if (text_equal(json_text(json_at(session->job, "status.phase")), "Queued") && message != NULL &&
+        !text_has_prefix(reason, "WaitingFor") && !text_equal(message, session->obstacle)) {
+        session->obstacle = arena_text(&cli->arena, message);
+        cli_note(cli, "warning: it cannot start yet: %s", message);
+    }
+    cli_progress(cli, "waiting%s%s", message ? ": " : "", message ? message : "");
+}
+
 static bool await(struct session *session, bool (*until)(const struct json *job))
 {
     struct cli *cli = session->cli;
     int64_t began = system_uptime(), answered = began;
     while (!until(session->job)) {
-        const char *message = json_text(json_at(session->job, "status.message"));
-        cli_progress(cli, "waiting%s%s", message ? ": " : "", message ? message : "");
+        say_why_waiting(session);
         runner_job_pause(cli, MIN_OF(10 * MILLISECOND + (system_uptime() - began) / 4, SECOND / 2));
         session->call = kube_call(cli_kube(cli), &(struct kube_request){.path = session->path,
                                                                         .resource = "runnerjobs",
@@ -236,11 +242,29 @@ static int follow(struct session *session)
     return exit_code_of(session);
 }
 
+static void shorten_life(const struct session *session, int64_t seconds)
+{
+    struct cli *cli = session->cli;
+    struct json *patch = json_new(&cli->arena, JSON_OBJECT);
+    json_put_text(json_open_object(patch, "metadata"), "uid", session->uid);
+    json_put_int(json_open_object(patch, "spec"), TTL, seconds);
+    struct reply reply = cli_send(cli, "PATCH", session->path, patch);
+    struct error cause;
+    if (kube_succeeded(&reply) || reply.status == 404)
+        return;
+    kube_explain(&reply, &cause);
+    cli_note(cli, "warning: runnerjob/%s is kept for an hour: %s", session->name, cause.message);
+}
+
 static int run(struct cli *cli)
 {
-    const struct json *draft = draft_job(cli);
+    struct json *draft = draft_job(cli);
     if (draft == NULL)
         return cli->failure;
+    int64_t ttl = json_int(json_at(draft, "spec." TTL), INT64_MAX);
+    bool is_brief = ttl < FOLLOWED_TTL_SECONDS && !cli_switch(cli, "detach");
+    if (is_brief)
+        json_put_int(json_open_object(draft, "spec"), TTL, FOLLOWED_TTL_SECONDS);
     struct reply reply = cli_send(cli, "POST", runner_job_path(cli, NULL), draft);
     if (!kube_succeeded(&reply)) {
         int code = cli_fail_reply(cli, &reply, "cannot create the RunnerJob");
@@ -263,6 +287,8 @@ static int run(struct cli *cli)
     cli_note(cli, "runnerjob/%s created", session.name);
     int code = follow(&session);
     stop_signals(&session);
+    if (is_brief)
+        shorten_life(&session, ttl);
     kube_cancel(session.cancelling);
     arena_release(&session.arena);
     return code;

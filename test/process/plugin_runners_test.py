@@ -10,6 +10,8 @@ import signal
 import ssl
 import subprocess
 
+import yaml
+
 from control_plane import KUBE_BIN, ROOT
 from manager import RBAC, scratch
 from plugin_fixture import SYSTEM, PluginTest, own_address
@@ -51,10 +53,12 @@ class PluginRunnersTest(Runners, PluginTest):
         return child
 
     def route(self, user, path):
-        """Ask the manager as the plugin would, but without reading the RunnerJob first."""
+        """Ask the manager as the plugin would, but without reading the RunnerJob first. The user has a token."""
+        token = yaml.safe_load((self.dir / user / "kubeconfig").read_text())["users"][0]["user"]["token"]
+
         def create(url, body):
-            return json.loads(subprocess.run([KUBE_BIN / "kubectl", "create", "--raw", url, "-f", "-"], input=json.dumps(body),
-                                             env=self.environment(user), text=True, capture_output=True, check=True).stdout)
+            self.connection.request("POST", url, json.dumps(body), {"Authorization": f"Bearer {token}"})
+            return json.load(self.connection.getresponse())
         secret, home = secrets.token_hex(32), self.homes[user]
         me = create("/apis/authentication.k8s.io/v1/selfsubjectreviews", {})["status"]["userInfo"]
         create(f"/apis/sluice.dev/v1alpha1/namespaces/{home}/passes", {
@@ -74,8 +78,13 @@ class PluginRunnersTest(Runners, PluginTest):
                               status=42)
         self.assertEqual(result.stdout, "b=c -n\n")
         self.assertEqual(self.request("GET", f"{RUNNER_JOBS}/coded")[1]["spec"]["ttlSecondsAfterFinished"], 86400)
-        self.assertEqual(self.run_job("--script", "-", stdin="\ufeff#!/bin/sh\r\necho saved on Windows\r\n").stdout,
-                         "saved on Windows\n")
+        self.assertEqual(self.run_job("--name", "gone", "--ttl", "0s", "--script", "-",
+                                      stdin="\ufeff#!/bin/sh\r\necho saved on Windows\r\n").stdout, "saved on Windows\n")
+        self.manager_of_pods.wait_for("it is deleted", lambda: self.request("GET", f"{RUNNER_JOBS}/gone")[0] == 404)
+        misspelt = self.background("run", "-g", "misspelt", "--", "true")
+        self.assertIn("created", misspelt.stderr.readline())
+        self.assertIn("it cannot start yet: JobRunnerGroup misspelt doesn't exist", misspelt.stderr.readline())
+        misspelt.terminate()
         self.assertIn("TimedOut", self.run_job("--timeout", "1s", "--", "sleep", "1000", status=124).stderr)
         self.assertEqual(self.sluice("run", "-n", "team-a", "-g", self.group_name, "--", "echo", "admin").stdout, "admin\n")
         self.assertIn("forbidden", self.sluice("run", "-n", "team-a", "-g", self.group_name, "--", "true", user="bob",
@@ -84,6 +93,14 @@ class PluginRunnersTest(Runners, PluginTest):
                             (["--script", "/absent"], "/absent")]:
             self.assertIn(cause, self.run_job(*args, status=2).stderr)
         self.assertIn("must stay inside", self.run_job("-a", "../x", "--", "true", status=125).stderr)
+
+        # A terminal gets no control from a log.
+        self.assertEqual(self.run_job("--name", "loud", "--", "printf", r"\033[2Jtext").stdout, "\033[2Jtext")
+        ours, theirs = pty.openpty()
+        self.addCleanup(os.close, ours)
+        self.addCleanup(os.close, theirs)
+        self.assertEqual(self.background("logs", "loud", stdout=theirs).wait(60), 0)
+        self.assertEqual(os.read(ours, 100), rb"\x1b[2Jtext")
 
     def test_the_manager_makes_the_default_namespace_and_nobody_else_makes_a_runner_pod(self):
         self.kubectl("apply", "-f", ROOT / "config/components/rbac/runner-pods.yaml")
@@ -205,12 +222,3 @@ class PluginRunnersTest(Runners, PluginTest):
         (stored / "index.json").write_text(json.dumps(index))
         self.assertIn("../escaped is refused", self.alice("artifacts", "built", "--to", outside / "in", status=1).stderr)
         self.assertEqual(list(outside.iterdir()), [])
-
-    def test_a_terminal_gets_no_control_from_a_log(self):
-        self.start(Directory(self))
-        self.assertEqual(self.run_job("--name", "loud", "--", "printf", r"\033[2Jtext").stdout, "\033[2Jtext")
-        ours, theirs = pty.openpty()
-        self.addCleanup(os.close, ours)
-        self.addCleanup(os.close, theirs)
-        self.assertEqual(self.background("logs", "loud", stdout=theirs).wait(60), 0)
-        self.assertEqual(os.read(ours, 100), rb"\x1b[2Jtext")

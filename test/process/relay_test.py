@@ -64,6 +64,7 @@ class RelayTest(Runners, ManagerTest):
         foreign = [f"0-not-ours/{n}" for n in range(1000)]
         store.write([*foreign, f"{uuid.uuid4()}/log", f"{uid}/index.json"])
         manager = self.start(store)
+        manager.wait_for_log("deleting the output of 2 RunnerJobs")
         manager.wait_for("what has no job goes", lambda: store.keys() == sorted(foreign + kept))
 
     def test_a_directory_keeps_output_for_as_long_as_its_job(self):

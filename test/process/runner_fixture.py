@@ -30,7 +30,7 @@ class Directory:
     def write(self, keys):
         for key in keys:
             (self.folder / key).parent.mkdir(exist_ok=True)
-            (self.folder / key).write_text("x")
+            (self.folder / key).touch()
 
     def keys(self):
         return sorted(os.path.relpath(f"{top}/{name}", self.folder) for top, _, names in os.walk(self.folder) for name in names)
@@ -80,7 +80,7 @@ class Bucket:
         return self.seaweed.curl(f"{self.url}/{self.prefix}/{key}").stdout
 
     def write(self, keys):
-        self.seaweed.curl("-X", "PUT", "-d", "x", *(f"{self.url}/{self.prefix}/{key}" for key in keys))
+        self.seaweed.curl("-X", "PUT", "-d", "", *(f"{self.url}/{self.prefix}/{key}" for key in keys))
 
     def keys(self, after=""):
         page = self.seaweed.curl(f"{self.url}?list-type=2&prefix={self.prefix}%2F" + (after and f"&start-after={after}")).stdout
