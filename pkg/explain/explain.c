@@ -125,8 +125,12 @@ struct json *explain_object(const struct explainer *explainer, const struct ques
                             struct arena *arena)
 {
     struct inquiry inquiry = {.explainer = explainer, .arena = arena};
+    /* The right to ask about these says nothing of any namespace. */
+    bool cluster_wide =
+        text_equal(question->kind, "ClusterQueue") || text_equal(question->kind, "ResourceFlavor");
     if (!question->sees_all)
-        inquiry.only_namespace = question->namespace != NULL ? question->namespace : "";
+        inquiry.only_namespace =
+            cluster_wide || question->namespace == NULL ? "" : question->namespace;
     struct json *answer = answer_to(&inquiry, question);
     inquiry_release(&inquiry);
     return answer;
