@@ -15,6 +15,7 @@ struct validation {
     struct virtual_cluster *cluster; /* open; the files are applied to it, jobs only for a diff */
     const char *namespace;           /* for objects and rows that name none */
     enum purpose purpose;
+    bool namespace_is_given; /* otherwise a row goes where the one LocalQueue of its name is */
 
     /* Results, which live as long as the manifests. Release the vector. */
     struct vector entrants;

@@ -65,6 +65,8 @@ int cli_main(int count, char **arguments, const char *version)
     cli_open_terminal(&cli);
     if (count > 0 && text_equal(basename(arguments[0]), COMPLETION_PROGRAM))
         completion_print(&cli, arguments + 1, word_count);
+    else if (word_count > 0 && text_equal(arguments[1], "__complete"))
+        completion_print(&cli, arguments + 2, word_count - 1);
     else
         code = dispatch(&cli, arguments + 1, word_count);
     cli_progress_end(&cli);

@@ -35,6 +35,7 @@ enum cli_shared {
     CLI_OUTPUT = 16,        /* -o json|yaml|wide, --no-headers */
     CLI_MANAGER = 32,       /* --sluice-namespace */
     CLI_CONFIGURATION = 64, /* --config */
+    CLI_OFFLINE = 128, /* in place of the first two: -n, and a --kubeconfig and --context unread */
 };
 
 #define CLI_ANY_NUMBER SIZE_MAX

@@ -1,6 +1,8 @@
 /* Reads the files that a command line names. */
 #include "files.h"
 
+#include <unistd.h>
+
 #include "client.h"
 #include "output.h"
 #include "snapshot.h"
@@ -10,10 +12,15 @@ const char *cli_counted(struct cli *cli, size_t count, const char *noun)
     return arena_format(&cli->arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-static void read_path(struct cli *cli, struct cli_files *files, const char *path)
+/* As for kubectl, a,b is two files, unless there is one of that name. */
+static void read_paths(struct cli *cli, struct cli_files *files, const char *paths)
 {
-    cli_progress(cli, "Reading %s", path);
-    manifests_read(&files->manifests, path, cli_switch(cli, "recursive"));
+    const char *separators = access(paths, F_OK) == 0 ? "" : ",";
+    for (char *rest = arena_text(&cli->arena, paths); rest != NULL;) {
+        const char *path = strsep(&rest, separators);
+        cli_progress(cli, "Reading %s", path);
+        manifests_read(&files->manifests, path, cli_switch(cli, "recursive"));
+    }
 }
 
 bool cli_files_open(struct cli *cli, struct cli_files *files, enum purpose purpose)
@@ -28,15 +35,16 @@ bool cli_files_open(struct cli *cli, struct cli_files *files, enum purpose purpo
     if (files->config == NULL)
         return false;
     for (size_t i = 0; cli_flag_at(cli, "filename", i) != NULL; i++)
-        read_path(cli, files, cli_flag_at(cli, "filename", i));
+        read_paths(cli, files, cli_flag_at(cli, "filename", i));
     /* What the shell makes of -f *.yaml. */
     VECTOR_FOR_EACH (const char, path, &cli->arguments)
-        read_path(cli, files, path);
+        read_paths(cli, files, path);
     files->validation =
         (struct validation){.manifests = &files->manifests,
                             .cluster = virtual_cluster_new(&files->config->settings,
                                                            is_live ? system_now() : VIRTUAL_EPOCH),
                             .namespace = text_is_empty(namespace) ? "default" : namespace,
+                            .namespace_is_given = !text_is_empty(namespace),
                             .purpose = purpose};
     return true;
 }

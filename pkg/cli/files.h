@@ -6,9 +6,9 @@
 #include "sluice/validate.h"
 
 #define CLI_FILE_FLAGS                                                                             \
-    {"filename", 'f', "FILE", "A file, a folder, or - for standard input; may be repeated", NULL}, \
+    {"filename", 'f', "FILE", "a file, a folder, or - for standard input; may be repeated", NULL}, \
     {                                                                                              \
-        "recursive", 'R', NULL, "Also read the folders inside a folder", NULL                      \
+        "recursive", 'R', NULL, "also read the folders inside a folder", NULL                      \
     }
 
 struct cli_files {

@@ -3,9 +3,7 @@
 
 #include "output.h"
 #include "resource.h"
-
-#define DAY (86400 * SECOND)
-#define MOST_DAYS 36500
+#include "sluice/manifest/trace.h"
 
 static void complete_format(struct cli *cli)
 {
@@ -25,6 +23,7 @@ static const struct shared_flag {
 } shared_flags[] = {
     {CLI_NAMESPACE,
      {"namespace", 'n', "NAME", "the namespace; by default the context's", complete_namespace}},
+    {CLI_OFFLINE, {"namespace", 'n', "NAME", "the namespace of what names none", NULL}},
     {CLI_ALL_NAMESPACES, {"all-namespaces", 'A', NULL, "look in every namespace", NULL}},
     {CLI_SELECTOR, {"selector", 'l', "LABELS", "only what has these labels, as in a=b,c!=d", NULL}},
     {CLI_OUTPUT, {"output", 'o', "FORMAT", "json, yaml or wide", complete_format}},
@@ -41,6 +40,8 @@ static const struct shared_flag {
     {CLI_CLUSTER, {"as-group", 0, "GROUP", "act as a member of this group; may be repeated", NULL}},
     {CLI_CLUSTER,
      {"request-timeout", 0, "DURATION", "how long a server may stay silent; by default 30s", NULL}},
+    {CLI_OFFLINE, {"kubeconfig", 0, "FILE", "allowed, for aliases, but not read", NULL}},
+    {CLI_OFFLINE, {"context", 0, "NAME", "the same", NULL}},
     {0, {"help", 'h', NULL, "show this help", NULL}},
 };
 
@@ -101,6 +102,12 @@ static bool give(struct reading *reading, const struct cli_flag *flag, const cha
         return true;
     if (value == NULL)
         value = "true";
+    /* As kubectl spells it. */
+    if (text_equal(flag->name, "dry-run") &&
+        (text_equal(value, "client") || text_equal(value, "server")))
+        value = "true";
+    else if (text_equal(flag->name, "dry-run") && text_equal(value, "none"))
+        value = "false";
     if (flag->value == NULL && !text_equal(value, "true") && !text_equal(value, "false"))
         return error_set(reading->error, "--%s is true or false, not \"%s\"", flag->name, value);
     struct cli_given *given = ARENA_NEW(&reading->cli->arena, struct cli_given, 1);
@@ -212,19 +219,10 @@ bool cli_switch(const struct cli *cli, const char *name)
 bool cli_flag_duration(struct cli *cli, const char *name, int64_t *duration)
 {
     const char *text = cli_flag(cli, name);
-    if (text == NULL)
-        return true;
-    size_t digits = strspn(text, "0123456789");
-    const char *rest = text;
-    int64_t days = 0, part = 0;
-    if (text[digits] == 'd' && text_to_int64(arena_bytes(&cli->arena, text, digits), &days))
-        rest = text[digits + 1] == '\0' ? "0" : text + digits + 1;
-    struct error error;
-    if (days > MOST_DAYS || !duration_parse(rest, &part, &error) || part < 0) {
+    if (text != NULL && (!duration_parse_with_days(text, duration) || *duration < 0)) {
         cli_fail(cli, CLI_USAGE, "--%s is a duration such as 90s, 1h30m or 7d, not \"%s\"", name,
                  text);
         return false;
     }
-    *duration = time_add(days * DAY, part);
     return true;
 }

@@ -21,6 +21,8 @@ void help_print_overview(void)
         printf("  %-10s %s\n", (*command)->name, (*command)->summary);
     printf("\n%s\nRun \"kubectl sluice COMMAND --help\" for a command's flags and examples.\n",
            exit_codes);
+    puts("kubectl's own shell completion covers it once kubectl_complete-sluice, a link to this\n"
+         "program, is on the PATH.");
 }
 
 static void print_indented(const char *text)

@@ -128,7 +128,8 @@ bool cli_read_reference(struct cli *cli, const char *word, const char *usual_kin
     const char *kind = slash ? arena_bytes(&cli->arena, word, (size_t)(slash - word)) : usual_kind;
     /* In a URL, a name of dots would stand for the collection, or for its namespace. */
     if (text_is_empty(kind) || name[strspn(name, ".")] == '\0' || strchr(name, '/') != NULL) {
-        cli_fail(cli, CLI_USAGE, "\"%s\" is not of the form KIND/NAME", word);
+        cli_fail(cli, CLI_USAGE, "\"%s\" is not of the form KIND/NAME, as in localqueue/main",
+                 word);
         return false;
     }
     if (!cli_find_resource(cli, kind, &reference->resource))

@@ -121,14 +121,17 @@ static bool write_page(struct cli *cli, struct playback *playback, const char *p
 static void enter_all(struct cli *cli, struct playback *playback, const struct vector *entrants,
                       int64_t usual_duration)
 {
-    size_t endless = 0;
+    size_t endless = 0, jobs = 0;
     VECTOR_FOR_EACH (struct entrant, entrant, entrants) {
         if (entrant->duration == TIME_NEVER)
             entrant->duration = usual_duration;
-        endless += entrant->duration == TIME_NEVER &&
-                   (entrant->kind == KIND_JOB || entrant->kind == KIND_WORKLOAD);
+        bool is_job = entrant->kind == KIND_JOB || entrant->kind == KIND_WORKLOAD;
+        jobs += is_job;
+        endless += is_job && entrant->duration == TIME_NEVER;
         playback_add(playback, entrant);
     }
+    if (jobs == 0)
+        log_warning(&cli->logger, "the files hold no Job, Workload or trace to play");
     if (endless > 0)
         log_warning(
             &cli->logger,
@@ -183,11 +186,17 @@ const struct cli_command cli_simulate_command = {
     .description =
         "Runs Sluice's own scheduler on the files, and reports waits, utilisation and "
         "preemptions.\n"
-        "A Job or Workload is timed by the annotations " ANNOTATION_SIMULATED_ARRIVAL
-        " and\n" ANNOTATION_SIMULATED_DURATION
-        ". A CSV trace has one job to a row, with the columns queue\n"
-        "and duration, and any of name, namespace, arrival, pods, priority, cpu, memory and\n"
-        "other resources.",
+        "They hold ResourceFlavors, ClusterQueues and LocalQueues, and the jobs. A Job or Workload "
+        "is\n"
+        "timed by the annotations " ANNOTATION_SIMULATED_ARRIVAL
+        " and " ANNOTATION_SIMULATED_DURATION ".\n"
+        "A CSV trace has one job to a row. It needs a LocalQueue and a duration, and may have a\n"
+        "name, namespace, arrival, pods, priority, and each pod's cpu, memory and other "
+        "resources:\n"
+        "\n"
+        "  name,queue,arrival,duration,cpu\n"
+        "  train,main,0,1h30m,4\n"
+        "  report,main,10m,90s,500m",
     .examples = "# Play last week's jobs against new quotas\n"
                 "kubectl sluice simulate -f queues/ -f last-week.csv\n"
                 "\n"
@@ -199,13 +208,13 @@ const struct cli_command cli_simulate_command = {
     .flags =
         (const struct cli_flag[]){
             CLI_FILE_FLAGS,
-            {"duration", 0, "DURATION", "How long a job runs if it does not say", NULL},
-            {"until", 0, "DURATION", "Stop after this much virtual time", NULL},
-            {"jobs", 0, NULL, "List every job", NULL},
-            {"html", 0, "FILE", "Also write a page with usage and waiting over time", NULL},
+            {"duration", 0, "DURATION", "how long a job runs if it does not say", NULL},
+            {"until", 0, "DURATION", "stop after this much virtual time", NULL},
+            {"jobs", 0, NULL, "list every job", NULL},
+            {"html", 0, "FILE", "also write a page with usage and waiting over time", NULL},
             {0},
         },
-    .shared = CLI_NAMESPACE | CLI_OUTPUT | CLI_CONFIGURATION,
+    .shared = CLI_OFFLINE | CLI_OUTPUT | CLI_CONFIGURATION,
     .max_arguments = CLI_ANY_NUMBER,
     .run = run,
 };

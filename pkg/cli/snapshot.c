@@ -21,12 +21,12 @@ static bool read_config_map(struct cli *cli, struct buffer *text)
     const char *found = json_text(json_get(json_get(reply.body, "data"), CONFIG_KEY));
     if (found != NULL) {
         buffer_add(text, found);
-    } else if (reply.status == 403) {
+    } else if (reply.status == 403 || reply.status == 404) {
         log_warning(&cli->logger,
-                    "you may not read the ConfigMap %s, so the default Configuration is "
-                    "assumed; --config gives another",
-                    CONFIG_MAP);
-    } else if (reply.status != 404 && !kube_succeeded(&reply)) {
+                    "%s the manager's ConfigMap " CONFIG_MAP
+                    ", so the default Configuration is assumed; --config gives another",
+                    reply.status == 403 ? "you may not read" : "cannot find");
+    } else if (!kube_succeeded(&reply)) {
         cli_fail_reply(cli, &reply, "cannot read the manager's Configuration");
         return false;
     }

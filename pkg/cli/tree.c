@@ -18,6 +18,7 @@
 struct picture {
     bool of_namespace;
     const char *top; /* the name of the node to start from, or NULL */
+    struct selector labels;
     bool found;
 };
 
@@ -144,6 +145,37 @@ static struct json *prune(struct cli *cli, const struct json *nodes, const char 
     return kept;
 }
 
+static bool leads_to(const struct json *node, const struct map *queues)
+{
+    const struct json *below = node;
+    do {
+        if (map_get(queues, cli_text(below, "name")) != NULL &&
+            depth_of(below->next) <= depth_of(below) &&
+            !text_equal(cli_text(below, "kind"), "Cohort"))
+            return true;
+        below = below->next;
+    } while (depth_of(below) > depth_of(node));
+    return false;
+}
+
+/* The queues that have the labels, and what is above them, with the figures of the whole tree. */
+static const struct json *keep_selected(struct cli *cli, const struct json *nodes,
+                                        const struct json *queues, const struct selector *selector)
+{
+    struct map selected = {0};
+    JSON_FOR_EACH (queue, queues) {
+        struct labels labels = labels_decode(&cli->arena, json_at(queue, "metadata.labels"));
+        if (selector_matches(selector, &labels))
+            map_put(&selected, cli_text(queue, "metadata.name"), &selected);
+    }
+    struct json *kept = json_new(&cli->arena, JSON_ARRAY);
+    JSON_FOR_EACH (node, nodes)
+        if (leads_to(node, &selected))
+            json_put(kept, NULL, node);
+    map_release(&selected);
+    return kept;
+}
+
 static void paint(struct cli *cli, struct json *const *collections, void *context)
 {
     struct picture *picture = context;
@@ -152,6 +184,8 @@ static void paint(struct cli *cli, struct json *const *collections, void *contex
         picture->of_namespace ? queue_tree_of_namespace(&cli->arena, collections[0])
                               : queue_tree_of_cluster(&cli->arena, collections[0], collections[1]),
         picture->top);
+    if (picture->labels.present)
+        nodes = keep_selected(cli, nodes, collections[0], &picture->labels);
     picture->found = json_count(nodes) > 0;
     if (cli_print_document(cli, cli_as_list(cli, nodes)))
         return;
@@ -184,10 +218,13 @@ static int run(struct cli *cli)
 {
     const char *top = vector_at(&cli->arguments, 0);
     struct picture picture = {.top = top != NULL ? basename(top) : NULL};
+    struct error error;
+    if (!explain_parse_selector(&cli->arena, cli_flag(cli, "selector"), &picture.labels, &error))
+        return cli_fail(cli, CLI_USAGE, "--selector: %s", error.message);
     struct cli_listing listings[] = {listing_of(cli, "clusterqueues"), listing_of(cli, "cohorts")};
     struct json *collections[ARRAY_LENGTH(listings)];
     struct reply reply = cli_collect(cli, listings[0], &collections[0]);
-    picture.of_namespace = reply.status == 403;
+    picture.of_namespace = reply.status == 403 && cli_scope(cli) != NULL;
     if (picture.of_namespace)
         listings[0] = listing_of(cli, "localqueues");
     size_t count = picture.of_namespace ? 1 : 2;
@@ -226,7 +263,7 @@ const struct cli_command cli_tree_command = {
             {"resource", 0, "NAME", "show only this resource", NULL},
             {0},
         },
-    .shared = CLI_CLUSTER | CLI_NAMESPACE | CLI_OUTPUT,
+    .shared = CLI_CLUSTER | CLI_NAMESPACE | CLI_ALL_NAMESPACES | CLI_SELECTOR | CLI_OUTPUT,
     .max_arguments = 1,
     .complete = complete,
     .run = run,

@@ -80,12 +80,12 @@ const struct cli_command cli_validate_command = {
     .flags =
         (const struct cli_flag[]){
             CLI_FILE_FLAGS,
-            {"partial", 0, NULL, "The cluster may have what the files lack, so only warn of that",
+            {"partial", 0, NULL, "the cluster may have what the files lack, so only warn of that",
              NULL},
-            {"strict", 0, NULL, "Exit with 3 on warnings too", NULL},
+            {"strict", 0, NULL, "exit with 3 on warnings too", NULL},
             {0},
         },
-    .shared = CLI_NAMESPACE | CLI_OUTPUT | CLI_CONFIGURATION,
+    .shared = CLI_OFFLINE | CLI_OUTPUT | CLI_CONFIGURATION,
     .max_arguments = CLI_ANY_NUMBER,
     .run = run,
 };

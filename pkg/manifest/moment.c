@@ -39,13 +39,27 @@ static bool parse_clock(const char *text, int64_t *duration)
     return true;
 }
 
+bool duration_parse_with_days(const char *text, int64_t *duration)
+{
+    char days[6];
+    int used = 0;
+    struct error ignored;
+    if (sscanf(text, "%5[0-9]d%n", days, &used) != 1 || used == 0)
+        return duration_parse(text, duration, &ignored);
+    *duration = 0;
+    if (text[used] != '\0' && (!duration_parse(text + used, duration, &ignored) || *duration < 0))
+        return false;
+    *duration = time_add(strtol(days, NULL, 10) * 86400 * SECOND, *duration);
+    return true;
+}
+
 bool trace_parse_duration(const char *text, int64_t *duration, struct error *error)
 {
     const char *colon = strchr(text, ':');
     if (colon != NULL && colon == strrchr(text, ':') && text[strspn(text, DIGITS ":")] == '\0')
         return error_set(error, "\"%s\" could be hours or minutes; write H:MM:SS", text);
     if (!parse_seconds(text, duration) && !parse_clock(text, duration) &&
-        !duration_parse(text, duration, error))
+        !duration_parse_with_days(text, duration))
         return error_set(error, "\"%s\" is not a time such as 90 (seconds), 1h30m or 1:30:00",
                          text);
     if (*duration < 0)

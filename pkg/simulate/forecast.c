@@ -19,6 +19,7 @@ struct play {
     struct virtual_cluster *cluster;
     struct arena *arena;
     struct map fates;
+    struct map by_uid; /* the same, by their Workloads' UIDs */
 };
 
 static struct fate *fate_of(struct play *play, const struct stored *stored)
@@ -41,6 +42,9 @@ static struct fate *fate_of(struct play *play, const struct stored *stored)
         *known = fate;
         map_put(&play->fates, known->key, known);
     }
+    const char *uid = json_text(json_get(metadata, "uid"));
+    if (uid != NULL && map_get(&play->by_uid, uid) == NULL)
+        map_put(&play->by_uid, arena_text(play->arena, uid), known);
     return known;
 }
 
@@ -163,6 +167,22 @@ static const char *effect_on(const struct fate *without, const struct fate *with
     return effects[with->standing];
 }
 
+/* The Workload's own message hides the preemptor behind a UID, which a new job has only here. */
+static const char *name_preemptor(const struct play *play, const char *message)
+{
+    static const char opening[] = "Preempted to accommodate a workload (UID: ";
+    const char *cause = text_has_prefix(message, opening) ? strstr(message, ") due to ") : NULL;
+    if (cause == NULL)
+        return message;
+    const char *uid = message + strlen(opening);
+    const struct fate *preemptor =
+        map_get(&play->by_uid, arena_bytes(play->arena, uid, strcspn(uid, ",")));
+    return preemptor == NULL ? message
+                             : arena_format(play->arena, "Preempted for %s %s/%s%.*s",
+                                            preemptor->kind, preemptor->namespace, preemptor->name,
+                                            (int)strcspn(cause + 1, ";"), cause + 1);
+}
+
 static int compare_fates(const void *a, const void *b)
 {
     return strcmp(((const struct fate *)a)->key, ((const struct fate *)b)->key);
@@ -189,7 +209,8 @@ static void compare_jobs(const struct play *without, const struct play *with, st
         if (holds(fate) && fate->flavors != NULL)
             json_put_text(entry, "flavors", fate->flavors);
         if (reason != NULL && (reason != fate->reason || !holds(fate)))
-            json_put_text(entry, "reason", reason);
+            json_put_text(entry, "reason",
+                          name_preemptor(text_equal(effect, "keep") ? without : with, reason));
     }
     vector_release(&fates);
 }
@@ -241,6 +262,8 @@ struct json *forecast_compare(struct virtual_cluster *unchanged, struct virtual_
     compare_queues(unchanged, changed, json_open_array(forecast, "clusterQueues"));
     compare_jobs(&without, &with, json_open_array(forecast, "jobs"));
     map_release(&without.fates);
+    map_release(&without.by_uid);
     map_release(&with.fates);
+    map_release(&with.by_uid);
     return forecast;
 }

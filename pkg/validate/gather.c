@@ -143,13 +143,29 @@ static void collect_resources(const struct subject *subject, struct map *seen,
     }
 }
 
+/* By the name of each LocalQueue: its namespace, or the usual one if several have such a queue. */
+static void collect_home(const struct subject *subject, struct map *homes)
+{
+    const char *usual = subject->validation->namespace;
+    const char *name = subject_text(subject, "metadata.name");
+    const char *home = subject_text(subject, "metadata.namespace");
+    if (subject->entrant.kind != KIND_LOCAL_QUEUE || name == NULL)
+        return;
+    const char *known = map_get(homes, name);
+    bool ambiguous = known != NULL && !text_equal(known, home);
+    map_put(homes, name, (char *)(ambiguous || text_is_empty(home) ? usual : home));
+}
+
 static void gather_rows(struct validation *validation, struct vector *subjects)
 {
     struct manifests *manifests = validation->manifests;
     struct vector resources = {0}, rows = {0};
-    struct map seen = {0};
-    VECTOR_FOR_EACH (const struct subject, subject, subjects)
+    struct map seen = {0}, homes = {0};
+    VECTOR_FOR_EACH (const struct subject, subject, subjects) {
         collect_resources(subject, &seen, &resources);
+        if (!validation->namespace_is_given)
+            collect_home(subject, &homes);
+    }
     VECTOR_FOR_EACH (const struct manifest_table, table, &manifests->tables) {
         if (validation->purpose == PURPOSE_DIFF)
             manifests->skipped++;
@@ -157,6 +173,8 @@ static void gather_rows(struct validation *validation, struct vector *subjects)
             trace_read(manifests, table, &resources, &rows);
     }
     VECTOR_FOR_EACH (struct trace_row, row, &rows) {
+        if (row->namespace == NULL)
+            row->namespace = map_get(&homes, row->queue);
         if (row->namespace == NULL)
             row->namespace = validation->namespace;
         struct subject *subject = ARENA_NEW(&manifests->arena, struct subject, 1);
@@ -171,6 +189,7 @@ static void gather_rows(struct validation *validation, struct vector *subjects)
     vector_release(&rows);
     vector_release(&resources);
     map_release(&seen);
+    map_release(&homes);
 }
 
 static int compare_arrivals(const void *a, const void *b)

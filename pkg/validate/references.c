@@ -41,6 +41,9 @@ static void require(struct subject *subject, const char *path, enum kind_id kind
                        : elsewhere != NULL
                            ? arena_format(arena, "; namespace %s has one", elsewhere)
                            : "";
+    if (kind == KIND_LOCAL_QUEUE && elsewhere == NULL &&
+        virtual_cluster_find(validation->cluster, KIND_CLUSTER_QUEUE, NULL, name) != NULL)
+        hint = "; that is a ClusterQueue, which jobs reach only through a LocalQueue";
     subject_report(subject, severity_of_lack(validation), "%s: %s %s%s%s is not in the files%s%s",
                    path, kind_get(kind)->name, namespace ? namespace : "", namespace ? "/" : "",
                    name, validation->purpose == PURPOSE_DIFF ? " or the cluster" : "", hint);

@@ -48,6 +48,7 @@ static const struct {
     {"queue,duration\nq,1\nQueue,Duration\nq,2\n", "- q 1s 1|- q 2s 1|"},
     {"name,queue,duration,cpu,example.com/X\n\"x,\"\"y\"\"\",q,1,,2\n",
      "x,\"y\" q 1s 1 example.com/X=2|"},
+    {"queue,duration\nq,2d\nq,1d1h30m\n", "- q 48h0m0s 1|- q 25h30m0s 1|"},
     {"queue,duration,user\nq,1,me\n", "- q 1s 1|t.csv:1: warning: column \"user\" is not used"},
     {"name,queue,duration\n\"two\nlines\",q,1\nb,q,soon\nc,q,1\n",
      "two\nlines q 1s 1|c q 1s 1|t.csv:4: error: duration: \"soon\" is not a time such as 90 "

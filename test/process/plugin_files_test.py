@@ -52,6 +52,7 @@ class Files(PluginTest):
         self.offline("validate", *lone_job, "--partial")
         self.offline("validate", *lone_job, "--partial", "--strict", status=3)
         self.offline("validate", "-n", "team-a", "--strict", "-R", "-f", SAMPLES)
+        self.offline("validate", "-n", "team-a", "--kubeconfig", "absent", "--context", "absent", "-f", f"{SAMPLES},{lone_job[1]}")
         self.assertIn("-f", self.offline("validate", status=2).stderr)
         self.assertIn("no objects", self.offline("validate", "-f", "-", status=1).stderr)
 
@@ -76,6 +77,7 @@ class Files(PluginTest):
         refusal = self.offline("simulate", "-f", SAMPLES, "-f", "-", stdin="queue,duration\nmain,soon\n", status=1)
         self.assertIn('<stdin>:2: error: duration: "soon" is not a time', refusal.stderr)
         self.assertEqual(refusal.stdout, "")
+        self.assertRegex(self.offline("simulate", "-f", SAMPLES).stderr, "no Job, Workload or trace")
         self.assertIn("cannot write", self.offline("simulate", "-f", SAMPLES, "--html", scratch(self), status=1).stderr)
 
     def test_diff_foretells_what_apply_does_and_writes_nothing(self):
@@ -99,7 +101,7 @@ class Files(PluginTest):
         hurry = job("hurry", name, **{PRIORITY: "urgent"})
         self.assertEqual(self.diff(hurry), {"hurry": "start", "running": "evict"})
         self.assertRegex(self.sluice("diff", "-n", "team-a", "-f", "-", stdin=json.dumps(hurry), status=3).stdout,
-                         rf"team-a +job/running +be evicted +{name} .*hurry.*\nteam-a +job/hurry +start +{name} +plain")
+                         rf"team-a +job/running +be evicted +{name} +- +Preempted for Job team-a/hurry due to prioritization[^;]*\nteam-a +job/hurry +start +{name} +plain")
         moved = kueue("LocalQueue", name, spec={"clusterQueue": "other"})
         self.assertIn("<stdin>:1: error: LocalQueue", self.sluice("diff", "-n", "team-a", "-f", "-", stdin=json.dumps(moved), status=1).stderr)
         self.assertEqual(self.kubectl(*everything), before)

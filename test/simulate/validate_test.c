@@ -35,6 +35,12 @@ static const struct {
     {BASE JOB("name: a, labels: {kueue.x-k8s.io/queuename: main}", "1"), NULL, PURPOSE_VALIDATE,
      "f:18: warning: Job a: metadata.labels[kueue.x-k8s.io/queuename]: means nothing to Sluice; "
      "did\n"},
+    {BASE LOCAL_QUEUE("one, namespace: a", "main") LOCAL_QUEUE("two, namespace: a", "main")
+         LOCAL_QUEUE("two, namespace: b", "main") CLUSTER_QUEUE("bare", ""),
+     "queue,duration\none,1\ntwo,1\nbare,1\n", PURPOSE_VALIDATE,
+     "t.csv:3: error: queue: LocalQueue default/two is not in the files; namespace a has one\n"
+     "t.csv:4: error: queue: LocalQueue default/bare is not in the files; that is a "
+     "ClusterQueue\n"},
     {BASE, "queue,duration,priority\nmain,1,7\nmain,1,top\nmain,1,top\n", PURPOSE_VALIDATE,
      "t.csv:3: error: priority: WorkloadPriorityClass top is not in the files\n"},
     {BASE JOB("name: a, " IN("main"), "5"), "queue,duration,cpu\nmain,1,4\nmain,1,6\nmain,2,6\n",

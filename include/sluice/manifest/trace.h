@@ -33,4 +33,6 @@ struct trace_row {
  */
 void trace_read(struct manifests *manifests, const struct manifest_table *table,
                 const struct vector *resources, struct vector *rows);
+/* Go's syntax, perhaps after days, as in "2d12h". */
+bool duration_parse_with_days(const char *text, int64_t *duration);
 #endif
