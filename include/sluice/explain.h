@@ -8,6 +8,7 @@
 #include "sluice/api/selector.h"
 
 struct pods;
+struct settings;
 struct workloads;
 
 /* From manager_explainer. Valid until the core's next input. */
@@ -25,6 +26,9 @@ struct question {
 /* NULL if the core does not know the object, or it is a job that Sluice leaves alone. */
 struct json *explain_object(const struct explainer *explainer, const struct question *question,
                             struct arena *arena);
+/* From a Workload's JSON alone, so with no place in line, flavors or remedies. */
+struct json *explain_as_reported(const struct settings *settings, const struct json *workload,
+                                 struct arena *arena);
 
 /* Each string may be NULL, for any. */
 struct job_filter {

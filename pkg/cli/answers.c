@@ -3,8 +3,9 @@
 
 #include "gateway.h"
 #include "output.h"
-#include "sluice/api/names.h"
+#include "reports.h"
 #include "snapshot.h"
+#include "workloads.h"
 
 struct own_core {
     struct config *config;
@@ -25,6 +26,14 @@ struct time_text cli_age_of(const struct json *object, const char *key)
                                                     : (struct time_text){"-"};
 }
 
+const char *cli_kind_of(struct cli *cli, const struct json *object)
+{
+    const char *kind = cli_text(object, "kind"), *version = cli_text(object, "apiVersion");
+    return strchr(version, '/') == NULL
+               ? kind
+               : arena_format(&cli->arena, "%s.%.*s", kind, (int)strcspn(version, "/"), version);
+}
+
 struct json *cli_as_list(struct cli *cli, const struct json *items)
 {
     struct json *list = json_new(&cli->arena, JSON_OBJECT);
@@ -32,25 +41,51 @@ struct json *cli_as_list(struct cli *cli, const struct json *items)
     return list;
 }
 
-static bool may_read_everything(struct cli *cli)
+static struct reply try_listing(struct cli *cli, const char *namespace)
 {
-    struct reply reply =
-        cli_send(cli, "GET", "/apis/" KUEUE_API_VERSION "/workloads?limit=1", NULL);
-    return kube_succeeded(&reply);
+    const char *path = cli_path(cli, &cli_workload_resource, namespace, NULL);
+    return cli_send(cli, "GET", arena_format(&cli->arena, "%s?limit=1", path), NULL);
 }
 
-/* refusal is how asking the manager failed, or NULL if it was not asked. */
-static int open_own_core(struct cli *cli, const struct reply *refusal, struct own_core *core)
+/* A reader may have no right to store a Pass, or no namespace to store it in. */
+static bool never_got_through(const struct reply *refusal)
 {
-    if (refusal != NULL) {
-        /* Someone who may read everything but write nothing cannot store a Pass. */
-        bool hopeless =
-            refusal->status != 503 && (refusal->status != 403 || cli_is_from_manager(refusal));
-        if (hopeless || !may_read_everything(cli))
-            return cli_fail_reply(cli, refusal, "cannot ask the manager");
-        log_warning(&cli->logger, "%s; answering from the objects alone",
-                    cli_text(refusal->body, "message"));
+    return refusal->status == 503 ||
+           ((refusal->status == 403 || refusal->status == 404) && !cli_is_from_manager(refusal));
+}
+
+enum source { SOURCE_NONE, SOURCE_OWN_CORE, SOURCE_REPORTS };
+
+/*
+ * refusal is how asking the manager failed, or NULL if it was not asked. of_workloads says that
+ * those in namespace could answer. Prints why where there is no source.
+ */
+static enum source choose_source(struct cli *cli, const struct reply *refusal, bool of_workloads,
+                                 const char *namespace)
+{
+    if (refusal != NULL && !never_got_through(refusal)) {
+        cli_fail_reply(cli, refusal, "cannot ask the manager");
+        return SOURCE_NONE;
     }
+    struct reply reply = try_listing(cli, NULL);
+    bool confined = reply.status == 403 && of_workloads && namespace != NULL;
+    if (confined)
+        reply = try_listing(cli, namespace);
+    if (!kube_succeeded(&reply)) {
+        if (refusal != NULL && !of_workloads)
+            cli_fail_reply(cli, refusal, "cannot ask the manager");
+        else
+            cli_fail_reply(cli, &reply, "cannot list workloads");
+        return SOURCE_NONE;
+    }
+    if (refusal != NULL)
+        log_warning(&cli->logger, "%s; answering from %s", cli_text(refusal->body, "message"),
+                    confined ? "what it last wrote into the Workloads" : "the objects alone");
+    return confined ? SOURCE_REPORTS : SOURCE_OWN_CORE;
+}
+
+static int open_own_core(struct cli *cli, struct own_core *core)
+{
     core->config = cli_load_config(cli);
     core->manager = core->config == NULL ? NULL : cli_load_core(cli, &core->config->settings);
     if (core->manager == NULL)
@@ -97,9 +132,12 @@ int cli_ask_for_jobs(struct cli *cli, struct job_filter filter, struct json **jo
     struct reply reply = asks ? ask_for_jobs(cli, &filter, *jobs) : (struct reply){0};
     if (kube_succeeded(&reply))
         return CLI_OK;
-    struct own_core core = {0};
-    int code = open_own_core(cli, asks ? &reply : NULL, &core);
     *jobs = json_new(&cli->arena, JSON_ARRAY);
+    enum source source = choose_source(cli, asks ? &reply : NULL, true, filter.namespace);
+    if (source != SOURCE_OWN_CORE)
+        return source == SOURCE_NONE ? cli->failure : cli_report_jobs(cli, &filter, *jobs);
+    struct own_core core = {0};
+    int code = open_own_core(cli, &core);
     if (code == CLI_OK)
         explain_each_job(&core.explainer, &filter, keep_job, *jobs);
     close_own_core(&core);
@@ -125,10 +163,16 @@ int cli_ask_why(struct cli *cli, const struct question *question, const struct j
     *answer = kube_succeeded(&reply) ? reply.body : NULL;
     if (kube_succeeded(&reply) || (reply.status == 404 && cli_is_from_manager(&reply)))
         return CLI_OK;
+    bool has_workload = question->namespace != NULL && !text_equal(question->kind, "LocalQueue") &&
+                        !text_equal(question->kind, "RunnerJob");
+    enum source source =
+        choose_source(cli, asks ? &reply : NULL, has_workload, question->namespace);
+    if (source != SOURCE_OWN_CORE)
+        return source == SOURCE_NONE ? cli->failure : cli_report_why(cli, question, answer);
     struct own_core core = {0};
     struct question all_seeing = *question;
     all_seeing.sees_all = true;
-    int code = open_own_core(cli, asks ? &reply : NULL, &core);
+    int code = open_own_core(cli, &core);
     if (code == CLI_OK)
         *answer = explain_object(&core.explainer, &all_seeing, &cli->arena);
     close_own_core(&core);

@@ -1,6 +1,6 @@
 /*
- * The core's answers: from the manager, or from the objects alone if it is out of reach and the
- * user may read them all. Both functions print why they fail, and return the exit code.
+ * The core's answers: from the manager or, if it is out of reach, from the objects that the user
+ * may read. Both functions print why they fail, and return the exit code.
  */
 #ifndef SLUICE_CLI_ANSWERS_H
 #define SLUICE_CLI_ANSWERS_H
@@ -24,6 +24,8 @@ int cli_ask_why(struct cli *cli, const struct question *question, const struct j
 const char *cli_text(const struct json *object, const char *path);
 /* The age of a time in an answer. */
 struct time_text cli_age_of(const struct json *object, const char *key);
+/* "Job.batch", for cli_find_resource, from the kind and apiVersion of an answer or an owner. */
+const char *cli_kind_of(struct cli *cli, const struct json *object);
 /* As kubectl prints several objects. */
 struct json *cli_as_list(struct cli *cli, const struct json *items);
 #endif

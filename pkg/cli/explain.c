@@ -34,12 +34,13 @@ static const struct json *unqueued(struct cli *cli, const struct cli_reference *
     json_put_text(answer, "namespace", reference->namespace);
     json_put_text(answer, "name", reference->name);
     json_put_text(answer, "state", "Unqueued");
-    json_put_text(
-        answer, "message",
-        labelled ? "It names a queue, but has no Workload: it has ended, its pods or jobs are "
-                   "queued one by one, or the Configuration leaves out its kind or its namespace"
-                 : "Sluice does not hold it: it has no label " LABEL_QUEUE_NAME
-                   ", and is in no concurrency group");
+    json_put_text(answer, "message",
+                  labelled
+                      ? "It names a queue, but has no Workload: it has ended, its pods or jobs are "
+                        "queued one by one, the Configuration leaves out its kind or its "
+                        "namespace, or no manager runs"
+                      : "Sluice does not hold it: it has no label " LABEL_QUEUE_NAME
+                        ", and is in no concurrency group");
     return answer;
 }
 
@@ -53,11 +54,8 @@ static int ask_owners(struct cli *cli, const char *namespace, const struct json 
         int code = cli_ask_why(cli, &(struct question){kind, namespace, name, false}, answer);
         if (code != CLI_OK || *answer != NULL)
             return code;
-        const char *group = cli_text(owner, "apiVersion");
         struct cli_resource resource;
-        if (strchr(group, '/') != NULL)
-            kind = arena_format(&cli->arena, "%s.%.*s", kind, (int)strcspn(group, "/"), group);
-        if (!cli_find_resource(cli, kind, &resource))
+        if (!cli_find_resource(cli, cli_kind_of(cli, owner), &resource))
             return cli->failure;
         object = cli_send(cli, "GET", cli_path(cli, &resource, namespace, name), NULL).body;
     }
@@ -92,6 +90,11 @@ static int run(struct cli *cli)
     size_t count = cli_read_references(cli, "job", &reference);
     if (count != 1)
         return count == 0 ? cli->failure : cli_fail(cli, CLI_USAGE, "explain takes one object");
+    if (text_equal(reference->resource.kind, "Cohort"))
+        return cli_fail(
+            cli, CLI_USAGE,
+            "explain takes a job, a queue or a flavor; kubectl sluice tree %s shows a cohort",
+            reference->name);
     const struct question question = {reference->resource.kind, reference->namespace,
                                       reference->name, false};
     const struct json *answer;

@@ -4,6 +4,8 @@
  *
  * Whoever may not patch Workloads instead deletes the job on the condition that it is the version
  * that was read before its Workload was seen to wait, and so has not been started.
+ *
+ * The line is taken from its end: with its head gone first, the jobs behind that would start.
  */
 #include "purger.h"
 
@@ -21,7 +23,7 @@
 struct purger {
     struct cli *cli;
     struct kube *kube;
-    struct json *next;
+    struct vector left; /* of struct json */
     size_t under_way, done, total;
     struct map resources; /* of struct known_kind */
     ev_signal signals[2];
@@ -206,10 +208,7 @@ static void begin(struct errand *errand)
 static const struct known_kind *kind_of(struct purger *purger, const struct json *job)
 {
     struct cli *cli = purger->cli;
-    const char *version = cli_text(job, "apiVersion");
-    int group = strchr(version, '/') == NULL ? 0 : (int)strcspn(version, "/");
-    const char *key = arena_format(&cli->arena, "%s%s%.*s", cli_text(job, "kind"),
-                                   group > 0 ? "." : "", group, version);
+    const char *key = cli_kind_of(cli, job);
     struct known_kind *known = map_get(&purger->resources, key);
     if (known == NULL) {
         known = ARENA_NEW(&cli->arena, struct known_kind, 1);
@@ -222,9 +221,11 @@ static const struct known_kind *kind_of(struct purger *purger, const struct json
 static void start_more(struct purger *purger)
 {
     struct cli *cli = purger->cli;
-    while (purger->next != NULL && purger->under_way < AT_ONCE) {
-        struct json *job = purger->next;
-        purger->next = job->next;
+    while (purger->left.count > 0 && purger->under_way < AT_ONCE) {
+        /* The head may be all that holds back the others, so it waits for them. */
+        if (purger->left.count == 1 && purger->under_way > 0)
+            return;
+        struct json *job = purger->left.items[--purger->left.count];
         const struct known_kind *kind = kind_of(purger, job);
         const char *namespace = cli_text(job, "namespace");
         if (!kind->served) {
@@ -249,14 +250,22 @@ static void start_more(struct purger *purger)
 static void on_interrupt(struct ev_loop *loop, ev_signal *signal, int events)
 {
     (void)events;
-    ((struct purger *)signal->data)->next = NULL;
+    ((struct purger *)signal->data)->left.count = 0;
     ev_signal_stop(loop, signal);
+}
+
+static int compare_positions(const void *a, const void *b)
+{
+    return COMPARE(json_int(json_get(a, "position"), INT64_MAX),
+                   json_int(json_get(b, "position"), INT64_MAX));
 }
 
 void cli_purge_jobs(struct cli *cli, struct json *jobs)
 {
-    struct purger purger = {
-        .cli = cli, .kube = cli_kube(cli), .next = jobs->first, .total = json_count(jobs)};
+    struct purger purger = {.cli = cli, .kube = cli_kube(cli), .total = json_count(jobs)};
+    for (struct json *job = jobs->first; job != NULL; job = job->next)
+        vector_push(&purger.left, job);
+    vector_sort(&purger.left, compare_positions);
     struct ev_loop *loop = kube_loop(purger.kube);
     ev_now_update(loop);
     for (size_t i = 0; i < ARRAY_LENGTH(purger.signals); i++) {
@@ -267,9 +276,10 @@ void cli_purge_jobs(struct cli *cli, struct json *jobs)
     for (start_more(&purger); purger.under_way > 0; start_more(&purger)) {
         cli_turn(cli);
         if (cli->failure == CLI_FORBIDDEN || cli->failure == CLI_UNREACHABLE)
-            purger.next = NULL;
+            purger.left.count = 0;
     }
     for (size_t i = 0; i < ARRAY_LENGTH(purger.signals); i++)
         ev_signal_stop(loop, &purger.signals[i]);
     map_release(&purger.resources);
+    vector_release(&purger.left);
 }

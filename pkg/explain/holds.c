@@ -22,6 +22,16 @@ static const struct hold_kind {
     {"pod set ", "Invalid", "invalid pod template"},
 };
 
+void situation_sort_hold(struct situation *situation)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(hold_kinds); i++) {
+        if (text_has_prefix(situation->reason, hold_kinds[i].opening)) {
+            situation->blocker = hold_kinds[i].blocker;
+            situation->brief = hold_kinds[i].brief;
+        }
+    }
+}
+
 static void blame_local_queue(struct arena *arena, const struct local_queue *queue,
                               struct situation *situation)
 {
@@ -79,12 +89,7 @@ void situation_from_hold(struct inquiry *inquiry, struct workload *workload,
     }
     situation->blocker = is_faulty(workload) ? "Invalid" : "Held";
     situation->brief = is_faulty(workload) ? "invalid" : "held";
-    for (size_t i = 0; i < ARRAY_LENGTH(hold_kinds); i++) {
-        if (text_has_prefix(situation->reason, hold_kinds[i].opening)) {
-            situation->blocker = hold_kinds[i].blocker;
-            situation->brief = hold_kinds[i].brief;
-        }
-    }
+    situation_sort_hold(situation);
     if (situation->brief == NULL && text_equal(situation->blocker, "LocalQueue"))
         blame_local_queue(arena, workload->local_queue, situation);
     else if (situation->brief == NULL)

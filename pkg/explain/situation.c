@@ -34,20 +34,18 @@ struct appraisal appraisal_of(const struct inquiry *inquiry, const struct worklo
                               &workload->place.class->demand, &workload->place};
 }
 
-static const struct condition *condition_of(const struct workload *workload, const char *type)
+static const struct condition *condition_of(const struct workload_object *stored, const char *type)
 {
-    return workload->stored == NULL ? NULL
-                                    : conditions_true(&workload->stored->status.conditions, type);
+    return stored == NULL ? NULL : conditions_true(&stored->status.conditions, type);
 }
 
-enum job_state state_of(const struct workload *workload)
+static enum job_state state_of_stored(const struct workload_object *stored)
 {
-    const struct workload_object *stored = workload->stored;
     if (stored == NULL)
         return STATE_PENDING;
     if (workload_is_finished(stored))
         return workload_cancellation(stored) != NULL ? STATE_CANCELLED : STATE_FINISHED;
-    bool evicted = condition_of(workload, CONDITION_EVICTED) != NULL;
+    bool evicted = condition_of(stored, CONDITION_EVICTED) != NULL;
     if (workload_cancellation(stored) != NULL)
         return workload_is_holding(stored) ? STATE_STOPPING : STATE_CANCELLED;
     if (workload_is_reserving(stored) && evicted)
@@ -57,6 +55,11 @@ enum job_state state_of(const struct workload *workload)
     if (workload_is_reserving(stored))
         return STATE_RESERVED;
     return stored->spec.inactive ? STATE_DEACTIVATED : STATE_PENDING;
+}
+
+enum job_state state_of(const struct workload *workload)
+{
+    return state_of_stored(workload->stored);
 }
 
 static struct forecast forecast_for(struct inquiry *inquiry, const struct workload *workload)
@@ -96,8 +99,8 @@ static struct fit_report fit_of(struct inquiry *inquiry, const struct workload *
     return known->fit;
 }
 
-static void block(struct situation *situation, const char *type, const char *brief,
-                  const char *reason)
+void situation_block(struct situation *situation, const char *type, const char *brief,
+                     const char *reason)
 {
     situation->blocker = type;
     situation->brief = brief;
@@ -112,9 +115,10 @@ static void block_by_head(struct inquiry *inquiry, const struct workload *worklo
     const char *label = inquiry_may_name(inquiry, head.namespace)
                             ? identity_label(arena, &head, identity_of(arena, workload).namespace)
                             : "a job of another namespace";
-    block(situation, BLOCKER_AHEAD, "behind the head of the line",
-          arena_format(arena, "ClusterQueue %s is StrictFIFO, and %s is first in its line",
-                       queue_of(workload)->node->name, label));
+    situation_block(situation, BLOCKER_AHEAD, "behind the head of the line",
+                    arena_format(arena,
+                                 "ClusterQueue %s is StrictFIFO, and %s is first in its line",
+                                 queue_of(workload)->node->name, label));
 }
 
 static void judge_in_line(struct inquiry *inquiry, const struct workload *workload,
@@ -123,43 +127,48 @@ static void judge_in_line(struct inquiry *inquiry, const struct workload *worklo
     struct arena *arena = inquiry->arena;
     struct forecast forecast = forecast_for(inquiry, workload);
     if (forecast.prospect == PROSPECT_ADMITTED) {
-        block(situation, NULL, "fits now",
-              "It fits, and gets its quota at the manager's next turn");
+        situation_block(situation, NULL, "fits now",
+                        "It fits, and gets its quota at the manager's next turn");
         return;
     }
     if (forecast.prospect == PROSPECT_PREEMPTS) {
-        block(situation, NULL, "fits by preempting",
-              "It fits by preempting others, which begins at the manager's next turn");
+        situation_block(situation, NULL, "fits by preempting",
+                        "It fits by preempting others, which begins at the manager's next turn");
         return;
     }
     struct fit_report fit = fit_of(inquiry, workload);
     if (fit.fitness == FITNESS_NEVER)
-        block(situation, BLOCKER_NEVER, "can never fit",
-              arena_format(arena, "It would not fit even if nothing else ran: %s", fit.message));
+        situation_block(
+            situation, BLOCKER_NEVER, "can never fit",
+            arena_format(arena, "It would not fit even if nothing else ran: %s", fit.message));
     else if (forecast.prospect == PROSPECT_UNSETTLED)
-        block(situation, NULL, "depends on a preemption",
-              "A preemption in its cohort is about to begin or end, and its turn depends on that");
+        situation_block(
+            situation, NULL, "depends on a preemption",
+            "A preemption in its cohort is about to begin or end, and its turn depends on that");
     else if (ahead != NULL && queue_of(workload)->object->strict_fifo)
         block_by_head(inquiry, workload, ahead, situation);
     else if (forecast.awaits_pods)
-        block(situation, "PodsReady", "others' pods are not ready",
-              "waitForPodsReady.blockAdmission holds it until all admitted jobs' pods are ready");
+        situation_block(
+            situation, "PodsReady", "others' pods are not ready",
+            "waitForPodsReady.blockAdmission holds it until all admitted jobs' pods are ready");
     else if (fit.fitness == FITNESS_WHEN_STOPPED)
-        block(
+        situation_block(
             situation, BLOCKER_QUOTA, "waits for others to stop",
             arena_format(arena, "It fits once work that is stopping has stopped: %s", fit.message));
     else if (fit.fitness == FITNESS_LATER)
-        block(situation, BLOCKER_QUOTA,
-              arena_format(arena, "not enough %s", fit.resource ? fit.resource : "quota"),
-              fit.message);
+        situation_block(situation, BLOCKER_QUOTA,
+                        arena_format(arena, "not enough %s", fit.resource ? fit.resource : "quota"),
+                        fit.message);
     else if (forecast.gave_up)
-        block(situation, BLOCKER_QUOTA, "gave up preempting",
-              "It lost the quota each time it preempted, so it waits until some is freed");
+        situation_block(
+            situation, BLOCKER_QUOTA, "gave up preempting",
+            "It lost the quota each time it preempted, so it waits until some is freed");
     else
-        block(situation, BLOCKER_AHEAD, "others come first",
-              forecast.held_for != NULL
-                  ? arena_format(arena, "The quota that is free is kept for %s", forecast.held_for)
-                  : "The quota that it could have goes to jobs that come before it");
+        situation_block(
+            situation, BLOCKER_AHEAD, "others come first",
+            forecast.held_for != NULL
+                ? arena_format(arena, "The quota that is free is kept for %s", forecast.held_for)
+                : "The quota that it could have goes to jobs that come before it");
 }
 
 static void judge_pending(struct inquiry *inquiry, struct workload *workload,
@@ -170,39 +179,35 @@ static void judge_pending(struct inquiry *inquiry, struct workload *workload,
             ? NULL
             : conditions_find(&workload->stored->status.conditions, CONDITION_QUOTA_RESERVED);
     if (workload->holding != NULL)
-        block(situation, NULL, "being admitted", "It has its quota, which is being stored");
+        situation_block(situation, NULL, "being admitted",
+                        "It has its quota, which is being stored");
     else if (workload->claim != NULL)
-        block(situation, "Preemption", "waits for its victims to stop",
-              waiting != NULL && condition_of(workload, CONDITION_PREEMPTING) != NULL
-                  ? waiting->message
-                  : "It is preempting others, whose pods have not stopped yet");
+        situation_block(situation, "Preemption", "waits for its victims to stop",
+                        waiting != NULL &&
+                                condition_of(workload->stored, CONDITION_PREEMPTING) != NULL
+                            ? waiting->message
+                            : "It is preempting others, whose pods have not stopped yet");
     else if (workload->place.class != NULL)
         judge_in_line(inquiry, workload, ahead, situation);
     else
         situation_from_hold(inquiry, workload, situation);
 }
 
-static void judge_reserved(struct inquiry *inquiry, const struct workload *workload,
-                           struct situation *situation)
+static void judge_checks(struct arena *arena, const struct workload_status *status,
+                         struct situation *situation)
 {
-    const struct workload_status *status = &workload->stored->status;
-    const struct cluster_queue *queue = queue_of(workload);
     for (size_t i = 0; i < status->check_count; i++) {
         const struct check_state *check = &status->checks[i];
         if (check->verdict == CHECK_READY)
             continue;
-        block(situation, "AdmissionCheck", arena_format(inquiry->arena, "check %s", check->name),
-              arena_format(inquiry->arena, "It has its quota, and waits for AdmissionCheck %s%s%s",
-                           check->name, text_is_empty(check->message) ? "" : ": ",
-                           text_is_empty(check->message) ? "" : check->message));
+        situation_block(situation, "AdmissionCheck", arena_format(arena, "check %s", check->name),
+                        arena_format(arena, "It has its quota, and waits for AdmissionCheck %s%s%s",
+                                     check->name, text_is_empty(check->message) ? "" : ": ",
+                                     text_is_empty(check->message) ? "" : check->message));
         return;
     }
-    if (queue->state != QUEUE_ACTIVE)
-        block(situation, "ClusterQueue", "ClusterQueue is inactive",
-              arena_format(inquiry->arena, "It has its quota, but ClusterQueue %s %s",
-                           queue->node->name, queue->object ? queue->cause : "doesn't exist"));
-    else
-        block(situation, NULL, "being admitted", "It has its quota, and its checks are ready");
+    situation_block(situation, NULL, "being admitted",
+                    "It has its quota, and its checks are ready");
 }
 
 static void quote(const struct condition *condition, struct situation *situation)
@@ -214,36 +219,51 @@ static void quote(const struct condition *condition, struct situation *situation
     situation->since = condition->changed_at;
 }
 
-struct situation situation_of(struct inquiry *inquiry, struct workload *workload,
-                              const struct workload *ahead)
+struct situation situation_of_stored(struct arena *arena, const struct workload_object *stored,
+                                     int64_t waits_since)
 {
-    struct situation situation = {.state = state_of(workload),
-                                  .since = workload->place.waits_since};
-    const struct condition *cancelled = condition_of(workload, CONDITION_CANCELLED);
-    const struct condition *admitted = condition_of(workload, CONDITION_ADMITTED);
+    struct situation situation = {.state = state_of_stored(stored), .since = waits_since};
+    const struct condition *cancelled = condition_of(stored, CONDITION_CANCELLED);
+    const struct condition *admitted = condition_of(stored, CONDITION_ADMITTED);
     switch (situation.state) {
     case STATE_PENDING:
-        judge_pending(inquiry, workload, ahead, &situation);
-        break;
     case STATE_DEACTIVATED:
-        situation_from_hold(inquiry, workload, &situation);
         break;
     case STATE_RESERVED:
-        judge_reserved(inquiry, workload, &situation);
+        judge_checks(arena, &stored->status, &situation);
         break;
     case STATE_ADMITTED:
-        admitted = admitted != NULL ? admitted : condition_of(workload, CONDITION_SLOTS);
+        admitted = admitted != NULL ? admitted : condition_of(stored, CONDITION_SLOTS);
         situation.since = admitted != NULL ? admitted->changed_at : situation.since;
         break;
     case STATE_STOPPING:
-        quote(cancelled ? cancelled : condition_of(workload, CONDITION_EVICTED), &situation);
+        quote(cancelled ? cancelled : condition_of(stored, CONDITION_EVICTED), &situation);
         situation.blocker = cancelled == NULL ? "Stopping" : NULL;
         break;
     case STATE_CANCELLED:
     case STATE_FINISHED:
-        quote(cancelled ? cancelled : condition_of(workload, CONDITION_FINISHED), &situation);
+        quote(cancelled ? cancelled : condition_of(stored, CONDITION_FINISHED), &situation);
         break;
     }
+    return situation;
+}
+
+struct situation situation_of(struct inquiry *inquiry, struct workload *workload,
+                              const struct workload *ahead)
+{
+    struct situation situation =
+        situation_of_stored(inquiry->arena, workload->stored, workload->place.waits_since);
+    const struct cluster_queue *queue = queue_of(workload);
+    if (situation.state == STATE_PENDING)
+        judge_pending(inquiry, workload, ahead, &situation);
+    else if (situation.state == STATE_DEACTIVATED)
+        situation_from_hold(inquiry, workload, &situation);
+    else if (situation.state == STATE_RESERVED && situation.blocker == NULL &&
+             queue->state != QUEUE_ACTIVE)
+        situation_block(&situation, "ClusterQueue", "ClusterQueue is inactive",
+                        arena_format(inquiry->arena, "It has its quota, but ClusterQueue %s %s",
+                                     queue->node->name,
+                                     queue->object ? queue->cause : "doesn't exist"));
     return situation;
 }
 

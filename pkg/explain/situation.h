@@ -58,6 +58,11 @@ struct situation {
 
 /* situation.c */
 enum job_state state_of(const struct workload *workload);
+void situation_block(struct situation *situation, const char *type, const char *brief,
+                     const char *reason);
+/* As far as the status tells, which leaves out why it is Pending or Deactivated. */
+struct situation situation_of_stored(struct arena *arena, const struct workload_object *stored,
+                                     int64_t waits_since);
 /* ahead is the first of its line, if that is another. */
 struct situation situation_of(struct inquiry *inquiry, struct workload *workload,
                               const struct workload *ahead);
@@ -74,6 +79,8 @@ struct cluster_queue *queue_of(const struct workload *workload);
 /* holds.c: for a pending Workload that is not in line. */
 void situation_from_hold(struct inquiry *inquiry, struct workload *workload,
                          struct situation *situation);
+/* Sets blocker and brief if reason is a hold's message. A queue's hold leaves brief NULL. */
+void situation_sort_hold(struct situation *situation);
 
 /* groups.c, for a Workload in concurrency groups. The first is for one that lacks its slots. */
 void situation_from_groups(struct inquiry *inquiry, const struct workload *workload,

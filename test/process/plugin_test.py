@@ -67,6 +67,7 @@ class Plugin(PluginTest):
         self.assertEqual(self.complete("explain", "job/to-"), ["job/to-complete", ":4"])
         self.assertEqual(self.complete("explain", "-n", "team-a", "job", "to-", user="admin"), ["to-complete", ":4"])
         self.assertEqual(self.complete("list", "-o", "y"), ["yaml", ":4"])
+        self.assertEqual(self.sluice("__complete", "list", "-o", "y").stdout, "yaml\n:4\n")
         self.assertEqual(self.complete("purge", "--old"), ["--older-than", ":4"])
 
     def test_tree(self):
@@ -84,6 +85,10 @@ class Plugin(PluginTest):
             {"flavor": "fast", "resource": "cpu", "nominal": "4", "used": "0", "borrowed": "0", "lent": "2"}])
         self.assertEqual(yaml.safe_load(self.sluice("tree", b, "-o", "yaml").stdout), tree)
         self.sluice("tree", "nowhere", status=NOT_FOUND)
+        self.kubectl("label", "clusterqueue", b, "tier=gold")
+        self.assertEqual([(node["name"], node["usage"][0]["used"]) for node in self.ask("tree", "-A", "-l", "tier=gold")["items"]],
+                         [("lab", "6"), (b, "0")])
+        self.sluice("tree", "-A", user="alice", status=FORBIDDEN)
         self.assertIn("\033[32m", self.on_terminal("tree", "lab"))
         self.assertNotIn("\033", self.on_terminal("tree", "lab", NO_COLOR="1"))
         wait_for("alice sees her use", lambda: [f"└─ {a}", "Active", "1", "1", "fast", "cpu", "6"]
@@ -139,10 +144,21 @@ class Plugin(PluginTest):
 
         manager.stop()
         alone = self.sluice("explain", "job/wide", "-n", "team-a", "-o", "json", status=FINDINGS)
-        self.assertRegex(alone.stderr, r"\Awarning: the manager does not answer.*from the objects alone\n\Z")
+        self.assertRegex(alone.stderr, r"\Awarning: the manager does not answer.*from the objects alone\n.*default Configuration is assumed.*\n\Z")
         self.assertEqual(json.loads(alone.stdout), answer)
         self.assertEqual(self.ask("list", "-A", "--cluster-queue", queue), everything)
-        self.assertIn("the manager does not answer", self.sluice("list", user="alice", status=UNREACHABLE).stderr)
+        self.assertEqual(self.ask("list", "-A", "--cluster-queue", queue, "-n", "absent"), everything)
+        reported = self.sluice("list", "--cluster-queue", queue, user="alice")
+        self.assertRegex(reported.stderr, "the manager does not answer.*last wrote")
+        self.assertCountEqual([row[:4] + row[5:] for row in rows(reported.stdout)[1:]], [
+            ["job/mine", queue, "Admitted", "-", "-"], ["job/wide", queue, "Pending", "-", "behind the head of the line"],
+            ["job/huge", queue, "Pending", "-", "behind the head of the line"]])
+        self.assertEqual([job["name"] for job in self.ask("list", "-l", "stage=two", user="alice")["items"]], ["wide"])
+        self.assertIn("Blocked by JobAhead", self.sluice("explain", "wide", user="alice", status=FINDINGS).stdout)
+        self.sluice("explain", "absent", user="alice", status=NOT_FOUND)
+        self.sluice("explain", "lq", queue, user="alice", status=UNREACHABLE)
+        for args in ["list", "-A"], ["explain", "job/secret-head", "-n", "team-b"]:
+            self.assertEqual(self.sluice(*args, user="alice", status=FORBIDDEN).stdout, "")
         self.assertEqual(self.request("GET", "/apis/sluice.dev/v1alpha1/passes")[1]["items"], [])
 
         self.serve()
@@ -150,7 +166,7 @@ class Plugin(PluginTest):
         self.await_condition(wide, "Admitted", True)
 
     def test_frozen_queues_finalizers_and_hostile_text(self):
-        self.serve()
+        manager = self.serve()
         queue = self.queues(quota("doomed", cpu=1))
         self.submit("lasts", queue, True)
         self.set_quota(queue, quota("doomed", cpu=1), quota("missing", cpu=1))
@@ -164,6 +180,11 @@ class Plugin(PluginTest):
         self.assertRegex(self.sluice("explain", f"cq/{queue}", status=FINDINGS).stdout,
                          r"(?s)is Frozen.*is terminating.*waits for 1 job to give back quota: job/lasts in team-a")
         self.assertRegex(self.sluice("explain", "flavor/doomed", status=FINDINGS).stdout, f"(?s)dropped from ClusterQueue {queue}.*job/lasts")
+        self.apply(next(yaml.safe_load_all((ROOT / "config/components/visibility-api/apiservice.yaml").read_text())))
+        self.kubectl("create", "clusterrolebinding", "viewer", "--user=viewer",
+                     "--clusterrole=sluice-clusterqueue-viewer-role")
+        status, told = self.call(manager, f"/v1/explain?kind=ClusterQueue&name={queue}&namespace=team-a", {"X-Remote-User": "viewer"}, "front")
+        self.assertEqual((status, told["deletion"]), (200, {"jobCount": 1, "jobs": []}))
 
         self.submit("hostile", self.queues(quota("fast", cpu=1)), False,
                     annotations={"kueue.x-k8s.io/admission-gated-by": "\033[2J\u009b1m\u202e\nforged"})
@@ -200,7 +221,7 @@ class Plugin(PluginTest):
         queue = self.queues(quota("fast", cpu=1))
         running, lucky, doomed = (self.submit(f"purge-{n}", queue, n == 0) for n in range(3))
         others = self.submit("purge-bob", queue, False, "team-b")
-        self.assertEqual([row[0] for row in rows(self.sluice("purge", f"lq/{queue}", "--dry-run", user="alice").stdout)],
+        self.assertEqual([row[0] for row in rows(self.sluice("purge", f"lq/{queue}", "--dry-run=client", user="alice").stdout)],
                          ["NAME", "job/purge-1", "job/purge-2"])
         self.assertIn("No pending jobs", self.sluice("purge", f"cq/{queue}", "--older-than", "1d", "--yes").stderr)
         for answer in "", "n\n":
@@ -219,6 +240,15 @@ class Plugin(PluginTest):
             self.assertEqual([self.exists(job) for job in (running, lucky, doomed)], [True, True, False])
             lucky, doomed = others, self.submit(f"purge-{user}", queue, False)
 
+    def test_purge_starts_none_that_the_head_held_back(self):
+        self.serve()
+        for user in "admin", "alice":
+            queue = self.queues(quota("fast", cpu=20), queueingStrategy="StrictFIFO")
+            self.submit(f"{user}-head", queue, False, cpu=21)
+            jobs = [self.submit(f"{user}-{n}", queue) for n in range(20)]
+            self.await_condition(jobs[-1], "QuotaReserved", False)
+            self.assertEqual(self.sluice("purge", f"lq/{queue}", "-n", "team-a", "--yes", user=user).stdout.splitlines()[-1], "21 deleted")
+
     def test_purge_races_with_admission(self):
         self.serve()
         queue = self.queues(quota("fast", cpu=0))
@@ -227,7 +257,7 @@ class Plugin(PluginTest):
         since = self.request("GET", f"{KUEUE}/namespaces/team-a/workloads?limit=1")[1]["metadata"]["resourceVersion"]
         with ThreadPoolExecutor() as pool:
             purge = pool.submit(self.ask, "purge", f"cq/{queue}", "--yes")
-            wait_for("the purge has begun", lambda: not self.exists(jobs[0]))
+            wait_for("the purge has begun", lambda: not self.exists(jobs[-1]))
             self.set_quota(queue, quota("fast", cpu=40))
             deleted = {job["workload"] for job in purge.result()["items"] if job["outcome"] == "Deleted"}
         history = self.kubectl("get", "--raw", f"{KUEUE}/namespaces/team-a/workloads?watch=1&timeoutSeconds=1&resourceVersion={since}")
@@ -287,13 +317,15 @@ class Plugin(PluginTest):
         for headers in {}, header, {"Sluice-Pass": "../" + "a" * 64}, {"Sluice-Pass": "team-a"}, {"X-Remote-User": "admin"}:
             self.assertEqual(self.call(manager, "/v1/jobs", headers)[0], 401)
         self.assertEqual(self.store_pass("a" * 64, me), 201)
+        name = hashlib.sha256(b"a" * 64).hexdigest()
+        self.assertEqual(self.request("PATCH", f"{PASSES}/{name}", {"spec": {"username": "alice"}})[0], 422)
         self.assertEqual([self.call(manager, "/v1/jobs", header)[0] for _ in range(2)], [200, 401])
 
         self.kubectl("delete", "validatingadmissionpolicybinding", "sluice-pass-names-its-creator")
         self.addCleanup(self.await_pass_policy, True)
         self.addCleanup(self.kubectl, "apply", "--server-side", "-f", ROOT / "config/components/visibility/gateway.yaml")
         self.await_pass_policy(False)
-        self.assertIn("is not in force", self.sluice("list", user="alice", status=UNREACHABLE).stderr)
+        self.assertIn("is not in force", self.sluice("explain", "lq/any", user="alice", status=UNREACHABLE).stderr)
 
     def test_the_visibility_api(self):
         manager = self.serve()
