@@ -62,16 +62,21 @@ bool index_read(struct arena *arena, const char *text, size_t length, struct run
     struct error error;
     const struct json *index = json_parse(arena, text, length, &error);
     const char *message = json_text(json_get(index, "message"));
-    if (message == NULL)
+    int64_t log_bytes = json_int(json_get(index, "logBytes"), 0), artifact_bytes = 0;
+    if (message == NULL || log_bytes < 0)
         return false;
+    JSON_FOR_EACH (artifact, json_get(index, "artifacts")) {
+        int64_t size = json_int(json_get(artifact, "size"), 0);
+        if (size < 0 || __builtin_add_overflow(artifact_bytes, size, &artifact_bytes))
+            return false;
+    }
     *news = (struct runner_news){
         .output = json_bool(json_get(index, "whole"), false) ? RUNNER_OUTPUT_STORED
                                                              : RUNNER_OUTPUT_FAILED,
         .message = message,
-        .log_bytes = json_int(json_get(index, "logBytes"), 0),
-        .artifact_count = (int64_t)json_count(json_get(index, "artifacts"))};
-    JSON_FOR_EACH (artifact, json_get(index, "artifacts"))
-        news->artifact_bytes += json_int(json_get(artifact, "size"), 0);
+        .log_bytes = log_bytes,
+        .artifact_count = (int64_t)json_count(json_get(index, "artifacts")),
+        .artifact_bytes = artifact_bytes};
     return true;
 }
 

@@ -24,7 +24,7 @@ void index_add_bytes(struct index *index, const uint8_t *bytes, size_t length);
 void index_close_file(struct index *index);
 /* Leaves out a file that is still open. news gives the last three members. */
 void index_write(const struct index *index, const struct runner_news *news, struct buffer *out);
-/* Fills in news as it was written. Its message lives in arena. */
+/* Fills in news as it was written, unless the text is damaged. Its message lives in arena. */
 bool index_read(struct arena *arena, const char *text, size_t length, struct runner_news *news);
 void index_release(struct index *index);
 #endif
