@@ -4,7 +4,7 @@
 #   deps.sh GROUP...
 #
 #   libraries  the compiler and the C libraries
-#   test       openssl, curl, PyYAML; etcd, kube-apiserver, kubectl
+#   test       openssl, curl, jq, PyYAML; etcd, kube-apiserver, kubectl
 #   runners    grpcurl, SeaweedFS
 #   lint       clang-format, clang-tidy, shellcheck
 #   fuzz       Clang, with libFuzzer and the sanitizers
@@ -162,7 +162,7 @@ for group; do
         protoc-c=protobuf-c-compiler mbedtls/ssl.h=libmbedtls-dev
       ;;
     test)
-      packages openssl=openssl curl=curl yaml.py=python3-yaml
+      packages openssl=openssl curl=curl jq=jq yaml.py=python3-yaml
       programs etcd kube-apiserver kube-scheduler kubectl
       ;;
     runners) programs grpcurl weed ;;
