@@ -7,7 +7,7 @@ static const char *const hosts[] = {"a.example", "127.0.0.1", "::1"};
 static struct x509_pair issue(const struct x509_pair *issuer, bool authority)
 {
     const struct x509_profile profile = {
-        "name", hosts, ARRAY_LENGTH(hosts), 5 * SECOND, 4102444800 * SECOND, authority};
+        "name", hosts, ARRAY_LENGTH(hosts), 5 * SECOND, 4102444800 * SECOND, authority, false};
     struct x509_pair pair;
     struct error error;
     ck_assert_msg(x509_issue(&profile, issuer, &pair, &error), "%s", error.message);
