@@ -94,6 +94,13 @@ void condition_marked_pod(struct json *webhook, const struct settings *settings)
         "', '" ANNOTATION_GROUP_LIMIT "'"));
 }
 
+void condition_grouped_cron_job(struct json *webhook)
+{
+    put_condition(webhook, "is-marked",
+        "[object, object.spec.jobTemplate].exists(part, part.?metadata.?annotations.orValue({})"
+        ".exists(key, key.startsWith('sluice.dev/concurrency-')))");
+}
+
 void condition_no_pod_but_tektons(struct json *webhook)
 {
     put_condition(webhook, "no-pod-but-tektons",

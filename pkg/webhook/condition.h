@@ -12,6 +12,8 @@ void condition_not_a_started_pod(struct json *webhook, const char *user);
 /* It has a label or an annotation of Sluice's, and the shipped webhook does not see it. */
 void condition_marked_job(struct json *webhook);
 void condition_marked_pod(struct json *webhook, const struct settings *settings);
+/* It, or its job template, has a concurrency annotation. */
+void condition_grouped_cron_job(struct json *webhook);
 /* It is no pod, or one of Tekton's. */
 void condition_no_pod_but_tektons(struct json *webhook);
 /* It is no pod that an object of one of these kinds controls. */

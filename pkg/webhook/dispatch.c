@@ -52,6 +52,8 @@ static struct rules rules_for(const struct verdict *verdict, const struct json *
         if (kind_describes(targets.items[i].kind, object))
             return rules_of(&targets.items[i]);
     }
+    if (verdict->settings->batch_jobs && kind_describes(&cron_job_kind, object))
+        return (struct rules){KIND_COUNT, NULL, verdict_validate_cron_job, false};
     rule *place = kind_describes(kind_get(KIND_POD), object) ? verdict_place_free_pod : NULL;
     return (struct rules){KIND_COUNT, place, verdict_warn_unmetered, false};
 }

@@ -237,7 +237,7 @@ static void add_update(const struct plan *plan, enum webhook_phase phase)
     keep(plan, webhook);
 }
 
-/* These two let requests through while the manager is down, as their model does. */
+/* These let requests through while the manager is down, as their model does. */
 static void add_lenient(const struct plan *plan)
 {
     static const enum kind_id policies[] = {KIND_CONCURRENCY_POLICY,
@@ -249,6 +249,13 @@ static void add_lenient(const struct plan *plan)
         json_put_text(
             json_open_array(add_rule(webhook, kind_get(policies[i]), "CREATE"), "operations"), NULL,
             "UPDATE");
+    keep(plan, webhook);
+
+    webhook = derive(plan, plan->models->quota, "cron-job" DERIVED_SUFFIX);
+    if (plan->settings->batch_jobs)
+        json_put_text(json_open_array(add_rule(webhook, &cron_job_kind, "CREATE"), "operations"),
+                      NULL, "UPDATE");
+    condition_grouped_cron_job(webhook);
     keep(plan, webhook);
 
     webhook = derive(plan, plan->models->quota, "unmetered" DERIVED_SUFFIX);

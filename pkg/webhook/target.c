@@ -3,6 +3,8 @@
 
 #include "sluice/api.h"
 
+const struct kind cron_job_kind = {
+    .name = "CronJob", .api_version = "batch/v1", .plural = "cronjobs"};
 static const struct kind deployment = {
     .name = "Deployment", .api_version = "apps/v1", .plural = "deployments"};
 

@@ -22,6 +22,9 @@ struct targets {
     size_t count;
 };
 
+/* No job, but the maker of some. */
+extern const struct kind cron_job_kind;
+
 /* Always in the same order. */
 void targets_list(const struct settings *settings, struct targets *targets);
 bool kind_describes(const struct kind *kind, const struct json *object);

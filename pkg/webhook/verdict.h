@@ -94,6 +94,9 @@ void verdict_validate_run(struct verdict *verdict);
 /* The installed release of Tekton, if that cannot hold a TaskRun; otherwise NULL. */
 const char *verdict_outdated_tekton(const struct verdict *verdict);
 
+/* cron_job.c */
+void verdict_validate_cron_job(struct verdict *verdict);
+
 /* unmetered.c: for a kind that is not enabled. */
 void verdict_warn_unmetered(struct verdict *verdict);
 

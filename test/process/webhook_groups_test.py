@@ -1,4 +1,4 @@
-"""Concurrency groups behind the registered webhooks: order across kills, and an old Tekton."""
+"""Concurrency groups behind the registered webhooks: order across kills, CronJobs, and an old Tekton."""
 
 import contextlib
 import http.client
@@ -12,6 +12,7 @@ from webhook_fixture import WebhookTest
 
 GROUP = "sluice.dev/concurrency-group"
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+CRON_JOBS = "/apis/batch/v1/namespaces/default/cronjobs"
 TASK_RUNS = "/apis/tekton.dev/v1/namespaces/default/taskruns"
 LONG_AGO = "2020-01-01T00:00:00Z"
 
@@ -70,6 +71,15 @@ class Groups(WebhookTest):
                 manager.kill()
                 manager = self.route_to(self.replica())
         self.assertEqual(started, names)
+
+    def test_a_cron_job_with_a_bad_group_is_refused(self):
+        def submit(group):
+            return self.request("POST", f"{CRON_JOBS}?dryRun=All", {"metadata": {"name": "c"}, "spec": {
+                "schedule": "@daily", "jobTemplate": {"metadata": {"annotations": {GROUP: group}}, "spec": {"template": {
+                    "spec": {"restartPolicy": "Never", "containers": [{"name": "main", "image": "none"}]}}}}}})
+
+        self.installed().wait_for("it refuses", lambda: "at character 4" in submit("db-$(kind")[1].get("message", ""))
+        self.assertEqual(submit("db-$(kind)")[0], 201)
 
     def test_a_tekton_that_cannot_hold_task_runs_is_named(self):
         def submit():

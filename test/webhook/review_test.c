@@ -91,6 +91,7 @@ static const struct review_case mutations[] = {
 #define GATES(list)                                                                                \
     "metadata: {" QUEUED ", annotations: {" K "admission-gated-by: '" list "'}}, " SUSPENDED
 
+#define BAD_GROUP QUEUED ", annotations: {" ANNOTATION_GROUP ": 'x$(kind'}"
 #define CRON_JOB(metadata)                                                                         \
     "apiVersion: batch/v1, kind: CronJob, metadata: {" QUEUED                                      \
     "}, spec: {jobTemplate: {metadata: {" metadata                                                 \
@@ -192,6 +193,13 @@ static const struct review_case validations[] = {
     {"a CronJob with the label in the wrong place", "Pod",
      .warnings = {"put the label in spec.jobTemplate"}, .new = CRON_JOB("")},
     {"a CronJob whose Jobs are queued", "Pod", .new = CRON_JOB(QUEUED)},
+    {"a CronJob with a bad group", "Pod", .new = CRON_JOB(BAD_GROUP),
+     .refusals = {"spec.jobTemplate.metadata.annotations[" ANNOTATION_GROUP "]: at character 2"}},
+    {"a CronJob that had it before", "Pod", .old = CRON_JOB(BAD_GROUP), .new = CRON_JOB(BAD_GROUP)},
+    {"a CronJob with its group in the wrong place", "Pod",
+     .new =
+         "apiVersion: batch/v1, kind: CronJob, metadata: {annotations: {" ANNOTATION_GROUP ": g}}",
+     .warnings = {"put them in spec.jobTemplate.metadata.annotations"}},
     {"a kind that another controller queues", "Pod",
      .settings =
          "integrations: {frameworks: [batch/job], externalFrameworks: [Gadget.v1.example.com]}",
