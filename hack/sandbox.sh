@@ -40,6 +40,9 @@ integrations: {frameworks: [batch/job]}
 # No pod will ever be ready here.
 featureGates: {DisableWaitForPodsReady: true}
 E
+  # Where kubectl sluice looks for it.
+  kubectl create configmap --namespace sluice-system sluice-manager-config \
+    --from-file "configuration.yaml=$dir/sluice.yaml" >/dev/null
   process_start "$dir/sluice" "$1" --kubeconfig "$KUBECONFIG" --config "$dir/sluice.yaml"
   await 60 "the manager" ready "$health"
   kubectl apply -f "$root/config/samples" >/dev/null
