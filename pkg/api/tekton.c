@@ -71,7 +71,13 @@ static void cancel_task_run(struct json *document, const struct condition *why, 
 #define RUN_ADAPTER                                                                                \
     .pod_sets = list_pod_sets, .decode = decode, .set_suspended = set_suspended, .is_run = true
 
-const struct job_adapter pipeline_run_adapter = {RUN_ADAPTER, .cancel = cancel_pipeline_run,
-                                                 .pod_label = "tekton.dev/pipelineRunUID"};
-const struct job_adapter task_run_adapter = {RUN_ADAPTER, .cancel = cancel_task_run,
-                                             .pod_label = "tekton.dev/taskRunUID"};
+/* Before v0.63, pods carry only the name of their run, as affinity assistants still do. */
+#define PODS_OF(run)                                                                               \
+    .pod_label = "tekton.dev/" run "UID", .unlabelled_pods =                                       \
+                                              "app.kubernetes.io/component!=affinity-assistant,"   \
+                                              "!tekton.dev/" run "UID,tekton.dev/" run "="
+
+const struct job_adapter pipeline_run_adapter = {RUN_ADAPTER, PODS_OF("pipelineRun"),
+                                                 .cancel = cancel_pipeline_run};
+const struct job_adapter task_run_adapter = {RUN_ADAPTER, PODS_OF("taskRun"),
+                                             .cancel = cancel_task_run};

@@ -36,17 +36,40 @@ static void cancel(struct write *write, const struct job *job)
         job_patch_towards(job, edited, write_patch(write, &job->object->meta));
 }
 
+/* The job itself may have gone. */
+static const struct job_adapter *adapter_of(const struct job *job)
+{
+    return job->object != NULL
+               ? job_adapter(job)
+               : kind_followed(job_core(job)->settings, job->workload->stored->owner_kind)->adapter;
+}
+
+/* NULL where every pod carries the job's UID. */
+static const char *selector_by_name(const struct job *job)
+{
+    const struct workload_object *stored = job_stored_workload(job);
+    const char *name = stored == NULL ? NULL : stored->job_name;
+    if (name == NULL || !label_value_is_valid(name) || adapter_of(job)->unlabelled_pods == NULL)
+        return NULL;
+    return arena_format(&job_core(job)->scratch, "%s%s", adapter_of(job)->unlabelled_pods, name);
+}
+
 static void look_for_pods(struct write *write, const struct job *job)
 {
-    const struct core *core = job_core(job);
-    const char *label =
-        kind_followed(core->settings, job->object != NULL ? job->object->meta.kind
-                                                          : job->workload->stored->owner_kind)
-            ->adapter->pod_label;
-    write_probe(write, KIND_POD, job->namespace->name,
-                arena_format(&job_core(job)->scratch, "%s=%s",
-                             label != NULL ? label : LABEL_OWNER_UID,
-                             label_value_is_valid(uid_of(job)) ? uid_of(job) : "none"));
+    const char *label = adapter_of(job)->pod_label;
+    const char *selector = job->looks_by_name ? selector_by_name(job) : NULL;
+    if (selector == NULL)
+        selector =
+            arena_format(&job_core(job)->scratch, "%s=%s", label != NULL ? label : LABEL_OWNER_UID,
+                         label_value_is_valid(uid_of(job)) ? uid_of(job) : "none");
+    write_probe(write, KIND_POD, job->namespace->name, selector);
+}
+
+static void note_pods(struct job *job, bool found)
+{
+    job->looks_by_name = !found && !job->looks_by_name && selector_by_name(job) != NULL;
+    job->pods_gone = !found && !job->looks_by_name;
+    job->next_look = found ? job_core(job)->agenda.now + LOOK_INTERVAL : 0;
 }
 
 static void clear_start_time(struct write *write, const struct job *job)
@@ -157,8 +180,7 @@ void action_done(struct write_slot *slot, const struct reply *reply)
         job->ancestor_gone = succeeded ? has_taken_ancestors_name(job, reply->body)
                                        : writer_was_refused(reply) || reply->status == 404;
     } else if (job->sent == ACTION_LOOK_FOR_PODS && succeeded) {
-        job->pods_gone = json_count(json_get(reply->body, "items")) == 0;
-        job->next_look = job->pods_gone ? 0 : job_core(job)->agenda.now + LOOK_INTERVAL;
+        note_pods(job, json_count(json_get(reply->body, "items")) > 0);
     } else if ((job->sent == ACTION_SUSPEND || job->sent == ACTION_CANCEL) && succeeded) {
         announce_stop(job);
     } else if (job->sent >= ACTION_ENTER_DEFAULT_QUEUE && writer_was_refused(reply)) {

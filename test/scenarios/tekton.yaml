@@ -28,6 +28,16 @@ steps:
 - finish: {pipelineRun: a}
 - expect: {pipelineRun: paused, is: started}
 ---
+name: A run that its user paused before the policy was made takes its turn too
+webhooks: true
+config: {integrations: {frameworks: [batch/job, tekton.dev/pipelinerun]}}
+steps:
+- create:
+  - {pipelineRun: paused, spec: {status: PipelineRunPending}}
+  - {policy: p, spec: {group: g}}
+  - {pipelineRun: a, then: started}
+- patch: {pipelineRun: paused, spec: {status: null}, then: held}
+---
 name: A pending run without Sluice's mark is left alone
 config: {integrations: {frameworks: [tekton.dev/pipelinerun, tekton.dev/taskrun]}}
 steps:
@@ -186,3 +196,18 @@ steps:
   - {pipelineRun: plain, queue: q}
   - {pipelineRun: grouped, queue: q, held: true, group: g, then: started}
 - expect: [{workloadOf: plain, absent: true}, {workloadOf: grouped, spec: {queueName: null}}]
+---
+name: A run's slot waits for pods that carry only its name, but not for an affinity assistant or a namesake's
+config: {integrations: {frameworks: [tekton.dev/pipelinerun]}}
+steps:
+- create:
+  - {pipelineRun: a, held: true, group: g, then: started}
+  - {pod: step, labels: {tekton.dev/pipelineRun: a}, phase: Running}
+  - {pod: assistant, labels: {tekton.dev/pipelineRun: a, app.kubernetes.io/component: affinity-assistant}, phase: Running}
+  - {pod: namesake, labels: {tekton.dev/pipelineRun: a, tekton.dev/pipelineRunUID: another}, phase: Running}
+  - {pipelineRun: b, held: true, group: g, then: held}
+- fail: {pipelineRun: a}
+- create: {pipelineRun: elsewhere, held: true, group: other, then: started}
+- expect: {pipelineRun: b, is: held}
+- delete: {pod: step}
+- expect: {pipelineRun: b, is: started}
