@@ -120,7 +120,9 @@ static void decode_pod_sets(struct decoder *decoder, struct job_object *job,
             done[i] = set->done;
         }
         decode_pod_template(decoder, object, set->template, set->path, &pod_sets[i]);
-        job->placed |= json_get(json_at(set->template, "metadata.labels"), LABEL_POD_SET) != NULL;
+        bool placed = json_get(json_at(set->template, "metadata.labels"), LABEL_POD_SET) != NULL;
+        job->placed |= placed;
+        job->has_bare_pod_set |= !placed;
     }
     job->done_pods = done;
     job->wanted.pod_sets = pod_sets;

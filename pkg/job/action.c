@@ -179,6 +179,8 @@ void action_done(struct write_slot *slot, const struct reply *reply)
     } else if (job->sent == ACTION_READ_ANCESTOR) {
         job->ancestor_gone = succeeded ? has_taken_ancestors_name(job, reply->body)
                                        : writer_was_refused(reply) || reply->status == 404;
+    } else if (job->sent == ACTION_START && succeeded) {
+        job->started_generation = json_int(json_at(reply->body, "metadata.generation"), 0);
     } else if (job->sent == ACTION_LOOK_FOR_PODS && succeeded) {
         note_pods(job, json_count(json_get(reply->body, "items")) > 0);
     } else if ((job->sent == ACTION_SUSPEND || job->sent == ACTION_CANCEL) && succeeded) {

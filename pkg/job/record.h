@@ -33,7 +33,8 @@ struct job {
     struct task task;
     struct write_slot slot;
     int64_t next_look;
-    uint32_t pods; /* unfinished, in the cache */
+    int64_t started_generation; /* what its last start made of it */
+    uint32_t pods;              /* unfinished, in the cache */
     /* Where the UID is of another kind of job: its unfinished Workloads, and those with quota. */
     int32_t foreign_workloads, foreign_admissions;
     uint8_t action, sent;

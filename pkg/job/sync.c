@@ -29,6 +29,19 @@ static enum action action_to_start(struct job *job)
     return ACTION_NONE;
 }
 
+/*
+ * kubectl apply writes a list back whole, such as Ray's worker groups, without what admission
+ * added. It is tried once for each edit, as a CRD may drop the label that shows it.
+ */
+static bool must_place_again(const struct job *job)
+{
+    const struct job_object *object = job->object;
+    struct error unused;
+    return object->placed && object->has_bare_pod_set &&
+           object->meta.generation != job->started_generation &&
+           template_check(job, &unused) == PLACED;
+}
+
 static bool may_run(const struct job *job)
 {
     const struct workload_object *stored = job_stored_workload(job);
@@ -65,6 +78,8 @@ static enum action action_for_live_job(struct job *job, const struct standing *s
     if (admitted && job->owner.out_of_sync == NULL) {
         if (object->suspended)
             return action_to_start(job);
+        if (must_place_again(job))
+            return ACTION_START;
         /* Someone else started it, without its flavors. */
         return object->placed || !job_has_quota(job) ? ACTION_NONE : ACTION_SUSPEND;
     }

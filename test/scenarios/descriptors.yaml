@@ -133,6 +133,24 @@ steps:
   - {rayCluster: a, is: waiting, why: [spec.enableInTreeAutoscaling], spec: {headGroupSpec: {template: {$exactly: *pod}}}}
   - {queue: q, usage: {spot/cpu: 0}}
 ---
+name: Workers that kubectl apply writes back bare get their flavor again, and their cluster runs on
+config: {integrations: {frameworks: [batch/job, ray.io/raycluster]}}
+objects: [{flavor: spot, nodeLabels: {pool: spot}}, {queue: q, quota: {spot: {cpu: 3}}}]
+steps:
+- create:
+    rayCluster: a
+    queue: q
+    spec:
+      suspend: true
+      headGroupSpec: {template: &pod {spec: {containers: [{name: ray, resources: {requests: {cpu: 1}}}]}}}
+      workerGroupSpecs: &workers [{groupName: w, replicas: 2, template: *pod}]
+    then: &placed
+      is: running
+      spec: {workerGroupSpecs: [{template: {metadata: {labels: {kueue.x-k8s.io/podset: w}}, spec: {nodeSelector: {pool: spot}}}}]}
+- patch: {rayCluster: a, status: {state: ready}}
+- patch: {rayCluster: a, spec: {workerGroupSpecs: *workers}, then: *placed}
+- patch: {rayCluster: a, spec: {workerGroupSpecs: *workers}, then: *placed}
+---
 name: A flavor's affinity is written into a template that may change, and beside one that may not
 config: {integrations: {frameworks: [batch/job, ray.io/raycluster, jobset.x-k8s.io/jobset]}}
 objects:

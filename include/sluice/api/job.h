@@ -38,7 +38,8 @@ struct job_object {
     const struct json *original;
     bool labelled; /* with a queue name, valid or not */
 
-    bool placed; /* its templates carry the label that admission adds */
+    bool placed;           /* its templates carry the label that admission adds */
+    bool has_bare_pod_set; /* one of them does not */
 
     /* Set by the adapter. */
     bool suspended;
