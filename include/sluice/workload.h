@@ -80,6 +80,7 @@ struct holding {
     char *preemptor; /* the key of the Workload that it is to be evicted for, or NULL */
     const char *preemption_reason;
     int64_t preempted_at, leaving_since;
+    bool evicted;              /* that is stored */
     bool about_to_leave;       /* a fresh victim without pods: only writes are left to do */
     struct referent **flavors; /* one for each charge */
     struct local_queue *tallied_in;

@@ -108,6 +108,23 @@ bool claims_own_quota(const struct claim *claim)
     return claim->charges.count > 0 && claim->queue->object->preemption.reclaim == PREEMPT_ANY;
 }
 
+static void charge_unevicted_victims(const struct workload *preemptor, int sign)
+{
+    LIST_FOR_EACH (struct holding, victim, &preemptor->all->leaving, leaving_link) {
+        if (!victim->evicted && text_equal(victim->preemptor, preemptor->key))
+            charges_apply(&victim->charges, sign, LAYER_PLANNED);
+    }
+}
+
+/* Its admission spares the victims that are not evicted yet, which other claims must survive. */
+static bool fits_with_victims_spared(const struct workload *preemptor, const struct plan *plan)
+{
+    charge_unevicted_victims(preemptor, 1);
+    bool fits = charges_fit(&plan->charges, LAYER_PLANNED);
+    charge_unevicted_victims(preemptor, -1);
+    return fits;
+}
+
 struct plan round_plan_claim(struct scheduler *scheduler, struct workload *workload,
                              struct cluster_queue *queue, bool own_quota_only)
 {
@@ -132,6 +149,8 @@ struct plan round_plan_claim(struct scheduler *scheduler, struct workload *workl
         bid.own_quota_only = false;
         plan = plan_for(workload, &bid);
     }
+    if (plan.outcome == OUTCOME_ADMIT && !fits_with_victims_spared(workload, &plan))
+        plan.outcome = OUTCOME_DEFERRED;
     return plan;
 }
 

@@ -238,6 +238,12 @@ void holding_classify(struct view *view)
     if (reranked || layers != holding->layers || about_to_leave != holding->about_to_leave ||
         (protected_until == 0 && holding->protected_until != 0))
         cluster_queue_wake_tree(holding->queue);
+    bool evicted = view->reserving &&
+                   conditions_true(&workload->stored->status.conditions, CONDITION_EVICTED) != NULL;
+    /* Its preemptor may have been waiting for only that. */
+    if (evicted && !holding->evicted && holding->preemptor != NULL)
+        cluster_queue_wake_tree(holding->queue);
+    holding->evicted = evicted;
     holding->about_to_leave = about_to_leave;
     holding->protected_until = protected_until;
     set_layers(holding, layers);
