@@ -97,6 +97,8 @@ struct cohort_node *cohort_next(const struct cohort_node *top, const struct coho
 /* NULL if the node has none. */
 struct cell *cohort_find_cell(const struct cohort_node *node, const char *flavor,
                               const char *resource);
+/* The same, for the flavor and resource of a cell in the same tree. */
+struct cell *cohort_find_like(const struct cohort_node *node, const struct cell *model);
 /* A queue's cell, made without quota if it has none. */
 struct cell *ledger_cell(struct ledger *ledger, struct cohort_node *node, const char *flavor,
                          const char *resource);

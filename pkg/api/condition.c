@@ -76,7 +76,8 @@ bool conditions_equal(const struct conditions *a, const struct conditions *b)
 const struct condition *conditions_find(const struct conditions *conditions, const char *type)
 {
     for (size_t i = 0; i < conditions->count; i++) {
-        if (strcmp(conditions->items[i].type, type) == 0)
+        const char *own = conditions->items[i].type;
+        if (own[0] == type[0] && strcmp(own, type) == 0)
             return &conditions->items[i];
     }
     return NULL;

@@ -1,4 +1,6 @@
 /* Arenas: bump allocation from a chain of growing chunks. */
+#include <stdio.h>
+
 #include "sluice/base.h"
 
 /* Under ASan, allocations are kept apart so that an overrun inside a chunk is seen too. */
@@ -88,13 +90,18 @@ char *arena_text(struct arena *arena, const char *text)
 
 char *arena_format(struct arena *arena, const char *format, ...)
 {
-    struct buffer buffer = {0};
+    char short_text[256];
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&buffer, format, arguments);
+    int written = vsnprintf(short_text, sizeof(short_text), format, arguments);
     va_end(arguments);
-    char *text = arena_bytes(arena, buffer.data, buffer.length);
-    buffer_release(&buffer);
+    size_t length = written < 0 ? 0 : (size_t)written;
+    if (length < sizeof(short_text))
+        return arena_bytes(arena, short_text, length);
+    char *text = take(arena, length + 1, 1);
+    va_start(arguments, format);
+    (void)vsnprintf(text, length + 1, format, arguments);
+    va_end(arguments);
     return text;
 }
 

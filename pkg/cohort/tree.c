@@ -1,6 +1,9 @@
 /* The shape of the ledger: nodes, their cells, and the totals that follow from the specs. */
 #include "sluice/cohort.h"
 
+/* Up to here, comparing every root is quicker than searching by name. */
+#define FEW_CELLS 32
+
 static int compare_cell(const struct cell *cell, const char *flavor, const char *resource)
 {
     int order = strcmp(cell->resource, resource);
@@ -26,6 +29,17 @@ struct cell *cohort_find_cell(const struct cohort_node *node, const char *flavor
 {
     struct cell *cell = vector_at(&node->cells, cell_position(node, flavor, resource));
     return cell != NULL && compare_cell(cell, flavor, resource) == 0 ? cell : NULL;
+}
+
+struct cell *cohort_find_like(const struct cohort_node *node, const struct cell *model)
+{
+    if (node->cells.count > FEW_CELLS)
+        return cohort_find_cell(node, model->flavor, model->resource);
+    VECTOR_FOR_EACH (struct cell, cell, &node->cells) {
+        if (cell->root == model->root)
+            return cell;
+    }
+    return NULL;
 }
 
 static void undeclare(struct cell *cell)

@@ -83,7 +83,7 @@ bool search_node_borrows(const struct search *search, const struct cohort_node *
 {
     for (size_t i = 0; i < search->lacking->count; i++) {
         const struct cell *lacking = search->lacking->items[i].cell;
-        const struct cell *cell = cohort_find_cell(node, lacking->flavor, lacking->resource);
+        const struct cell *cell = cohort_find_like(node, lacking);
         if (cell != NULL && cell_borrows(cell, 0))
             return true;
     }
