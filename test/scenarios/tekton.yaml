@@ -28,11 +28,12 @@ steps:
 - finish: {pipelineRun: a}
 - expect: {pipelineRun: paused, is: started}
 ---
-name: A run that its user paused before the policy was made takes its turn too
+name: A paused run that the webhook has seen also obeys a policy made during its pause
 webhooks: true
 config: {integrations: {frameworks: [batch/job, tekton.dev/pipelinerun]}}
 steps:
 - create:
+  - {policy: counter, spec: {group: all, policy: Allow}}
   - {pipelineRun: paused, spec: {status: PipelineRunPending}}
   - {policy: p, spec: {group: g}}
   - {pipelineRun: a, then: started}
