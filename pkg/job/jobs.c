@@ -276,6 +276,7 @@ static void outdate_dependants(struct jobs *all, const char *namespace)
 void jobs_changed(struct jobs *all, const struct object *old, const struct object *new)
 {
     const struct object *object = new != NULL ? new : old;
+    assert(object != NULL);
     bool spec_changed = old == NULL || new == NULL || old->generation != new->generation;
     if (is_ours(all->core->settings, object->kind))
         job_changed(all, (const struct job_object *)old, (const struct job_object *)new);
