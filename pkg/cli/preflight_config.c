@@ -142,7 +142,7 @@ static void examine(struct preflight *preflight, struct manifests *manifests)
                        SUBJECT, "%s", finding->message);
     if (manifests->findings.errors > 0)
         return;
-    if (manifests->objects.count == 1)
+    if (manifest != NULL && manifests->objects.count == 1)
         adopt(preflight, manifest->json);
     else
         preflight_find(preflight, PREFLIGHT_BLOCKER, SUBJECT,
