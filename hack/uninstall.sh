@@ -3,7 +3,7 @@
 # waiting on its finalizer. It is safe to run again.
 #
 #   uninstall.sh           keep the CRDs, and so the queues and Workloads
-#   uninstall.sh --purge   delete those too
+#   uninstall.sh --purge   delete those too, and the namespace sluice-runners if the manager made it
 set -euo pipefail
 
 ours=(--selector app.kubernetes.io/name=sluice)
@@ -13,7 +13,7 @@ finalizer=kueue.x-k8s.io/resource-in-use
 holders() {
   # shellcheck disable=SC2016 # These are the template's variables.
   kubectl get "$1" --all-namespaces --output go-template='
-    {{- range .items}}{{$m := .metadata}}{{range $i, $f := $m.finalizers}}{{if eq $f "'$finalizer'"}}
+    {{- range .items}}{{$m := .metadata}}{{range $i, $f := $m.finalizers}}{{if eq $f "'"$finalizer"'"}}
     {{- or $m.namespace "-"}} {{$i}} {{$m.name}}{{"\n"}}{{end}}{{end}}{{end}}'
 }
 
@@ -61,4 +61,4 @@ remove clusterroles,clusterrolebindings
 # Kueue's namespace may hold more than Sluice.
 remove namespaces --field-selector metadata.name=sluice-system
 [[ $# == 0 ]] || remove crds
-[[ $# == 0 ]] || remove namespaces --field-selector metadata.name=sluice-runners
+[[ $# == 0 ]] || remove namespaces --field-selector metadata.name=sluice-runners --wait=false

@@ -5,12 +5,19 @@ source "$root/test/e2e/runner_verbs.sh"
 new_namespace
 kubectl label namespace "$namespace" pod-security.kubernetes.io/enforce=restricted >/dev/null
 queue runners 2 any
+apply <<<"{apiVersion: sluice.dev/v1alpha1, kind: JobRunnerGroup, metadata: {name: plain},
+  spec: {cluster: e2e, image: '${POD_IMAGE:-busybox:1.37}', scaling: {manual: {desiredPods: 1}}}}"
 runner_group 1 'queueName: runners'
 becomes '1 ready, 0 busy of 1' runners
 kubectl scale jobrunnergroup "$namespace" --replicas 3 >/dev/null
 becomes '2 ready, 0 busy of 2' runners
 becomes WaitingForQuota why_not_ready
 shown "scaled to 3, two non-root pods are ready under the restricted profile, and the third waits for quota"
+
+becomes 1 field jobrunnergroup/plain .status.readyPods
+is 'pod/plain-.*' kubectl get pods --namespace sluice-runners --output name
+kubectl delete jobrunnergroup plain --wait=false >/dev/null
+shown "a group that names no namespace is ready in sluice-runners, which the manager made"
 
 queue runners 3 any
 # shellcheck disable=SC2016 # The runner's shell expands it.

@@ -23,5 +23,6 @@ shown "only someone else's finalizer is left, and the pod still runs"
 here patch clusterqueue last --type merge --patch '{"metadata": {"finalizers": null}}' >/dev/null
 "$root/hack/uninstall.sh" --purge >/dev/null
 is '' kubectl get -f <(manifests default) --ignore-not-found --output name
+is '(Terminating)?' kubectl get namespace sluice-runners --ignore-not-found --output 'jsonpath={.status.phase}'
 kubectl delete jobs --all --namespace "$namespace" >/dev/null
 shown "with --purge, no object of the manifests is left"
