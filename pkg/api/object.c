@@ -161,6 +161,11 @@ void decode_pod(struct decoder *decoder, struct object *object, const struct jso
         arena_text(&object->arena, uid != NULL ? uid : decode_label(json, LABEL_CONTROLLER_UID));
     ((struct pod_object *)object)->admitted_uid =
         arena_text(&object->arena, decode_label(json, LABEL_OWNER_UID));
+    /* An admitted batch Job is its pods' controller, and so is known already. */
+    const char *workload = decode_annotation(json, ANNOTATION_WORKLOAD);
+    if (uid != NULL && decode_label(json, LABEL_OWNER_UID) == NULL && workload != NULL &&
+        !text_has_prefix(workload, "job-"))
+        ((struct pod_object *)object)->workload_name = arena_text(&object->arena, workload);
 }
 
 uint64_t object_version_of(const struct json *json)

@@ -182,6 +182,22 @@ static void move_pod(struct jobs *all, const char *namespace, const char *from, 
         touch(all, namespace, to)->pods++;
 }
 
+static void wake_owner_of(struct jobs *all, const char *namespace, const char *name)
+{
+    const struct workload *workload =
+        name == NULL ? NULL : map_get(&all->workloads->by_key, key_of(all, namespace, name));
+    struct job *job = workload == NULL ? NULL : linked_job(workload);
+    if (job != NULL)
+        agenda_wake(&all->core->agenda, &job->task);
+}
+
+bool job_has_pods(const struct job *job)
+{
+    const struct job *inherited =
+        job->workload == NULL ? NULL : map_get(&job->namespace->all->by_key, job->workload->key);
+    return job->pods > 0 || (inherited != NULL && inherited->pods > 0);
+}
+
 static void pod_changed(struct jobs *all, const struct pod_object *old,
                         const struct pod_object *new)
 {
@@ -191,6 +207,11 @@ static void pod_changed(struct jobs *all, const struct pod_object *old,
     new = new != NULL ? new : &none;
     move_pod(all, namespace, old->job_uid, new->job_uid);
     move_pod(all, namespace, old->admitted_uid, new->admitted_uid);
+    move_pod(all, namespace, old->workload_name, new->workload_name);
+    if (!text_equal(old->workload_name, new->workload_name)) {
+        wake_owner_of(all, namespace, old->workload_name);
+        wake_owner_of(all, namespace, new->workload_name);
+    }
 }
 
 static void wake_descendants(struct job *job, size_t depth)

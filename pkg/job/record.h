@@ -17,7 +17,10 @@ enum action {
     ACTION_CANCEL,
 };
 
-/* One for each UID that a Job has, or that a Workload or a pod names as its owner. */
+/*
+ * One for each UID that a Job has, or that a Workload or a pod names as its owner. Pods that know
+ * only their Workload are counted in one that has the Workload's name for a UID.
+ */
 struct job {
     char *key; /* "namespace/uid" */
     const struct job_object *object;
@@ -92,6 +95,8 @@ static inline bool job_has_quota(const struct job *job)
 struct job *job_find(struct jobs *all, const char *namespace, const char *uid);
 void job_free(struct job *job);
 void job_link(struct job *job, struct workload *workload);
+/* Whether the cache has an unfinished pod of it, also one that Kueue's admission started. */
+bool job_has_pods(const struct job *job);
 
 /* standing.c: what a job must have before it runs. */
 struct standing {

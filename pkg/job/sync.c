@@ -13,7 +13,7 @@ static enum action action_to_start(struct job *job)
     const struct job_object *object = job->object;
     const struct workload_object *stored = job->workload->stored;
     if (stored->spec.inactive || stored->job_name == NULL || object->ending ||
-        object->live_pods > 0 || job->pods > 0)
+        object->live_pods > 0 || job_has_pods(job))
         return ACTION_NONE;
     struct error error;
     enum placing placing = template_check(job, &error);
@@ -117,7 +117,7 @@ static enum action confirm_stop(struct job *job, const struct standing *standing
         return ACTION_NONE;
     }
     bool changing = writer_is_busy(&job->slot) && job->sent >= ACTION_ENTER_DEFAULT_QUEUE;
-    if (job->pods > 0 || changing || (object != NULL && object->live_pods > 0) ||
+    if (job_has_pods(job) || changing || (object != NULL && object->live_pods > 0) ||
         (!job_has_ended(job) && (!object->suspended || object->placed)))
         return ACTION_NONE;
     job->owner.stopped = !may_have_pods(job) || job->pods_gone;

@@ -155,7 +155,7 @@ void job_tell(struct job *job, const struct standing *standing)
     job->owner = (struct workload_owner){.task = &job->task,
                                          .object = job->owner.object,
                                          .needed_pods = -1,
-                                         .has_pods = job->pods > 0 ||
+                                         .has_pods = job_has_pods(job) ||
                                                      (object != NULL && object->live_pods > 0)};
     tell_end(job);
     if (object != NULL)

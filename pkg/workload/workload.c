@@ -53,6 +53,17 @@ void workload_leave_line(struct workload *workload)
         cluster_queue_touch(queue);
 }
 
+/* Kueue orders the Workloads that it made in one second by UID, and they keep that order. */
+static uint64_t rank_of_uid(const char *uid)
+{
+    char digits[17] = {0};
+    for (size_t count = 0; count < sizeof(digits) - 1 && *uid != '\0'; uid++) {
+        if (*uid != '-')
+            digits[count++] = *uid;
+    }
+    return strtoull(digits, NULL, 16);
+}
+
 static struct queue_item place_for(const struct view *view)
 {
     const struct workload *workload = view->workload;
@@ -66,6 +77,9 @@ static struct queue_item place_for(const struct view *view)
     if (stored->sequence != 0 && workload->owner != NULL && workload->owner->object != NULL) {
         place.since = MIN_OF(place.since, workload->owner->object->created_at);
         place.sequence = stored->sequence;
+    } else if (stored->sequence == 0 && workload->owner != NULL &&
+               workload->owner->wanted != NULL) {
+        place.sequence = rank_of_uid(stored->meta.uid);
     }
     const struct condition *evicted =
         conditions_true(&stored->status.conditions, CONDITION_EVICTED);

@@ -103,5 +103,7 @@ struct pod_object {
     struct object meta;
     /* Its controller, and the job further up that was admitted. NULL once it has finished. */
     const char *job_uid, *admitted_uid;
+    /* In place of admitted_uid, which Kueue does not add: the name of that job's Workload. */
+    const char *workload_name;
 };
 #endif
