@@ -22,7 +22,8 @@ static void survey(const struct json *json, struct contents *contents)
 static bool may_make_pods(const char *version, const struct contents *contents)
 {
     bool is_kubernetes = strchr(version, '.') == NULL || strstr(version, ".k8s.io/") != NULL;
-    return contents->containers || !is_kubernetes;
+    /* The Spark operator has a group under Kubernetes' own domain. */
+    return contents->containers || !is_kubernetes || text_has_prefix(version, "sparkoperator.");
 }
 
 /* A controller of its own queues it. */
