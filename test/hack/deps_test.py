@@ -19,7 +19,7 @@ from control_plane import ROOT
 SCRIPT = ROOT / "hack/deps.sh"
 ETCD = "etcd-v{}-linux-{}".format(re.search(r"etcd_version=(\S+)", SCRIPT.read_text())[1],
                                   {"x86_64": "amd64", "aarch64": "arm64"}.get(os.uname().machine, os.uname().machine))
-BASICS = "awk bash curl cut dirname flock gzip install ln md5sum mkdir mktemp mv openssl realpath rm sed sha256sum tar uname"
+BASICS = "awk bash curl cut dirname flock gzip install ln md5sum mkdir mktemp mv openssl realpath rm sed sha256sum tar uname jq"
 
 
 def archive_of(name):
