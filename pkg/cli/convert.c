@@ -29,17 +29,9 @@ static int convert(struct cli *cli, struct manifests *manifests)
     VECTOR_FOR_EACH (const struct manifest, manifest, &manifests->objects)
         converted += cli_convert_manifest(manifest, &manifests->findings);
     findings_sort(&manifests->findings);
-    struct buffer line = {0};
-    VECTOR_FOR_EACH (const struct finding, finding, &manifests->findings.all) {
-        buffer_clear(&line);
-        finding_render(&line, finding);
-        cli_note(cli, "%s", line.data);
-    }
-    buffer_release(&line);
     /* Part of the objects must not reach a kubectl apply --prune further down the pipe. */
-    if (manifests->findings.errors > 0)
-        return cli_fail(cli, CLI_FAILED, "the files have %s",
-                        cli_counted(cli, manifests->findings.errors, "error"));
+    if (!cli_print_findings(cli, &manifests->findings))
+        return CLI_FAILED;
     if (manifests->objects.count == 0)
         return cli_fail(cli, CLI_FAILED, "the files hold no objects");
     print_objects(cli, manifests);

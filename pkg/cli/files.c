@@ -49,23 +49,27 @@ bool cli_files_open(struct cli *cli, struct cli_files *files, enum purpose purpo
     return true;
 }
 
-bool cli_files_accept(struct cli *cli, struct cli_files *files)
+bool cli_print_findings(struct cli *cli, const struct findings *findings)
 {
-    const struct manifests *manifests = &files->manifests;
-    virtual_cluster_open(files->validation.cluster);
-    validation_run(&files->validation);
     struct buffer line = {0};
-    VECTOR_FOR_EACH (const struct finding, finding, &manifests->findings.all) {
+    VECTOR_FOR_EACH (const struct finding, finding, &findings->all) {
         buffer_clear(&line);
         finding_render(&line, finding);
         cli_note(cli, "%s", line.data);
     }
     buffer_release(&line);
-    if (manifests->findings.errors > 0) {
-        cli_fail(cli, CLI_FAILED, "the files have %s",
-                 cli_counted(cli, manifests->findings.errors, "error"));
+    if (findings->errors > 0)
+        cli_fail(cli, CLI_FAILED, "the files have %s", cli_counted(cli, findings->errors, "error"));
+    return findings->errors == 0;
+}
+
+bool cli_files_accept(struct cli *cli, struct cli_files *files)
+{
+    const struct manifests *manifests = &files->manifests;
+    virtual_cluster_open(files->validation.cluster);
+    validation_run(&files->validation);
+    if (!cli_print_findings(cli, &manifests->findings))
         return false;
-    }
     if (manifests->skipped > 0)
         cli_note(cli, "Skipped %s.", cli_counted(cli, manifests->skipped, "unrelated document"));
     if (files->validation.objects + files->validation.rows > 0)

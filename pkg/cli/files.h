@@ -22,6 +22,8 @@ struct cli_files {
  * why it fails. Close the files in any case.
  */
 bool cli_files_open(struct cli *cli, struct cli_files *files, enum purpose purpose);
+/* On standard error. Fails if one is an error. */
+bool cli_print_findings(struct cli *cli, const struct findings *findings);
 /* Validates, and prints the findings on standard error. Fails if there is an error. */
 bool cli_files_accept(struct cli *cli, struct cli_files *files);
 void cli_files_close(struct cli_files *files);
