@@ -26,7 +26,7 @@ no e2e-admin patch workloads --subresource status
 no e2e-admin update workloads --subresource status
 yes manager patch workloads --subresource status
 no manager create jobs
-no manager delete pods
+no manager create pods --subresource exec
 no manager get secrets --namespace sluice-system
 no manager patch mutatingwebhookconfigurations/another
 E
