@@ -25,6 +25,7 @@ static void decode(const struct settings *settings, struct job_object *job, cons
     job->ending = !job->suspended && !text_is_empty(wish);
     /* Cancelling a run that waits replaces its pending status, but does not start it. */
     job->suspended |= job->ending && job->traits.held && json_at(json, "status.startTime") == NULL;
+    job->has_start_time = !job->suspended && json_at(json, "status.startTime") != NULL;
     job->pods_ready = true;
     /* A reference through a resolver names no Pipeline in the cluster. */
     const char *pipeline = decode_text(object, json, "spec.pipelineRef.name");

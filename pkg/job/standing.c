@@ -50,6 +50,14 @@ static void keep_earlier_standing(const struct job *job, struct standing *standi
     standing->grouped |= standing->gated;
 }
 
+/* One that its user paused, or cancelled before it began, takes no slot until they let it go. */
+static bool is_withheld_run(const struct job *job)
+{
+    const struct job_object *object = job->object;
+    bool never_began = object->ending && !object->has_start_time && job->workloads.count == 0;
+    return job_adapter(job)->is_run && !object->traits.held && (object->suspended || never_began);
+}
+
 struct standing job_standing(const struct job *job)
 {
     const struct job_object *object = job->object;
@@ -61,9 +69,8 @@ struct standing job_standing(const struct job *job)
     if (object->exempt || !is_within_reach(job, standing.ancestry))
         return standing;
     standing.queued = job_asks_for_quota(lookup->settings, object);
-    /* A parent's controller works its children's switch; a run that its user paused stays so. */
-    if (standing.ancestry != ANCESTRY_NONE ||
-        (job_adapter(job)->is_run && object->suspended && !object->traits.held))
+    /* A parent's controller works its children's switch. */
+    if (standing.ancestry != ANCESTRY_NONE || is_withheld_run(job))
         return standing;
     enum concurrency_scope scope = concurrency_scope_of(lookup, &object->meta, &object->traits);
     standing.unselected = scope == CONCURRENCY_NONE;

@@ -212,3 +212,11 @@ steps:
 - expect: {pipelineRun: b, is: held}
 - delete: {pod: step}
 - expect: {pipelineRun: b, is: started}
+---
+name: A run that was cancelled before it began takes no slot
+config: {integrations: {frameworks: [tekton.dev/pipelinerun]}}
+steps:
+- create:
+  - {pipelineRun: cancelled, group: g, spec: {status: Cancelled}}
+  - {pipelineRun: a, held: true, group: g, then: started}
+- expect: {workloadOf: cancelled, absent: true}
