@@ -56,7 +56,7 @@ struct job_object {
     int32_t completions;    /* negative: absent */
     int32_t remaining_pods; /* the most that it may still run at once */
     bool completions_follow_parallelism;
-    bool has_start_time;
+    bool has_start_time; /* also of a run */
 };
 
 struct job_pod_set {

@@ -11,6 +11,7 @@
 #include "sluice/kube.h"
 #include "webhooks.h"
 
+#define GROUP_INTERVAL SECOND
 #define PATIENCE (20 * SECOND)
 
 struct real {
@@ -259,10 +260,20 @@ static bool flush_writes(struct actor *actor, struct error *error)
            action_send(actor, METHOD_DELETE, path, NULL, error) != NULL;
 }
 
+/* A ConcurrencyGroup that was just written is not due again until its interval has passed. */
+static bool flush_groups(struct actor *actor, struct error *error)
+{
+    const struct json *groups = list_all(actor, TYPE_CONCURRENCY_GROUP, error);
+    return groups != NULL &&
+           (json_count(json_get(groups, "items")) == 0 ||
+            (pass_time(actor->api.context, GROUP_INTERVAL, error) && flush_writes(actor, error)));
+}
+
 static bool settle(void *context, struct json *writes, struct error *error)
 {
     struct actor actor = actor_of(context, writes->arena);
-    return flush_writes(&actor, error) && read_versions(&actor, writes, error);
+    return flush_writes(&actor, error) && flush_groups(&actor, error) &&
+           read_versions(&actor, writes, error);
 }
 
 static bool scrape(void *context, struct buffer *page, struct error *error)
