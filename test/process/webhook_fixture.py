@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import random
 import select
 import socket
 import socketserver
@@ -22,8 +23,11 @@ SELF_MANAGED = {"enable": True, "webhookServiceName": "sluice-webhook-service", 
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Below the kernel's ephemeral range, so that no bind to port 0 takes it meanwhile."""
+    while True:
+        port = random.randrange(10000, 32768)
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def encode(text):

@@ -52,20 +52,25 @@ void process_release(struct process *process)
     free(process->folder);
 }
 
+/* Below the range from which the kernel hands ports to the tests that run beside this one. */
+enum { LOWEST_PORT = 2000, EPHEMERAL_PORTS = 32768, PORT_TRIES = 100 };
+
 /* All are bound at once, so that they differ. */
 static bool find_free_ports(int ports[], size_t count, struct error *error)
 {
     if (count == 0)
         return true;
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t length = sizeof(address);
     int listener = socket(AF_INET, SOCK_STREAM, 0);
     if (listener < 0)
         return error_set(error, "no socket: %s", strerror(errno));
-    bool found = (bind(listener, (struct sockaddr *)&address, length) == 0 &&
-                  getsockname(listener, (struct sockaddr *)&address, &length) == 0) ||
-                 error_set(error, "no free port: %s", strerror(errno));
-    ports[0] = ntohs(address.sin_port);
+    bool found = false;
+    for (int tries = 0; !found && tries < PORT_TRIES; tries++) {
+        ports[0] = LOWEST_PORT + (int)system_random(EPHEMERAL_PORTS - LOWEST_PORT);
+        address.sin_port = htons((uint16_t)ports[0]);
+        found = bind(listener, (struct sockaddr *)&address, sizeof(address)) == 0;
+    }
+    found = found || error_set(error, "no free port: %s", strerror(errno));
     found = found && find_free_ports(ports + 1, count - 1, error);
     close(listener);
     return found;
