@@ -43,6 +43,7 @@ finish() {
     MANAGER_NAMESPACE=$(kubectl get pods --all-namespaces --selector app.kubernetes.io/name=sluice \
       --output 'jsonpath={.items[0].metadata.namespace}') || :
     manager logs --selector app.kubernetes.io/name=sluice --prefix --tail 25 || :
+    echo "== ${name-} FAILED: $(cat "$scratch/cause" 2>/dev/null)"
   fi >&2
   for file in "$scratch"/*.pid; do process_stop "${file%.pid}" TERM; done
   if [[ -z ${KEEP-} && -z ${NODE_CLUSTER-} ]]; then
@@ -60,6 +61,7 @@ for step in "${steps[@]}"; do
   [[ $step == "${steps[0]}" || $name =~ ${wanted:-.} ]] || continue
   echo "== $name"
   namespace=e2e-${name#*-}
+  rm -f "$scratch/cause"
   # shellcheck source=/dev/null
   (source "$step")
   echo "   passed in $((SECONDS - start)) s"

@@ -3,6 +3,8 @@
 # $namespace of its own.
 : "${root:?}" "${scratch:?}" "${namespace:=}"
 
+# run.sh repeats the cause below the state of the cluster, where a reader of a long log looks.
+die() { echo "$*" | tee "$scratch/cause" >&2; exit 1; }
 shown() { echo "   - $*"; }
 here() { kubectl --namespace "$namespace" "$@"; }
 manager() { kubectl --namespace "${MANAGER_NAMESPACE:-sluice-system}" "$@"; }

@@ -48,6 +48,8 @@ node=$(kubectl get nodes --output 'jsonpath={.items[0].status.addresses[0].addre
 process_start "$scratch/seaweed" "$root/test/support/seaweed.sh" "$scratch/seaweed" "$node" 8333
 runner_group 1
 becomes '1 ready, 0 busy of 1' runners
+# The executor answers before the kubelet has reported its container.
+becomes '.+' here get pods --output 'jsonpath={.items[*].status.containerStatuses[0].containerID}'
 is '[1-4]?[0-9]{6}' here exec --container main "$(here get pods --output name)" -- \
   stat -c %s /sluice-job-executor/sluice-executor
 size=$seen
