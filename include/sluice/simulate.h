@@ -8,8 +8,8 @@
 #define ANNOTATION_SIMULATED_ARRIVAL SIMULATE_PREFIX "arrival"
 #define ANNOTATION_SIMULATED_DURATION SIMULATE_PREFIX "duration"
 
-/* An object that is applied at some time, or a row of a trace. */
-struct entrant {
+/* What is played at some time: an object to apply, or a row of a trace. */
+struct cue {
     enum kind_id kind;
     const struct json *object; /* valid and defaulted; NULL for a row */
     const struct trace_row *row;
@@ -23,8 +23,8 @@ struct playback;
 struct playback *playback_new(const struct settings *settings);
 /* Accepts NULL. */
 void playback_free(struct playback *playback);
-/* Before the first step, in any order. Borrows what entrant points to. */
-void playback_add(struct playback *playback, const struct entrant *entrant);
+/* Before the first step, in any order. Borrows what cue points to. */
+void playback_add(struct playback *playback, const struct cue *cue);
 /* Plays the next moment at which anything happens. Returns false if there is none up to until. */
 bool playback_step(struct playback *playback, int64_t until);
 

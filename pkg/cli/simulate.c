@@ -118,17 +118,17 @@ static bool write_page(struct cli *cli, struct playback *playback, const char *p
     return written;
 }
 
-static void enter_all(struct cli *cli, struct playback *playback, const struct vector *entrants,
+static void enter_all(struct cli *cli, struct playback *playback, const struct vector *cues,
                       int64_t usual_duration)
 {
     size_t endless = 0, jobs = 0;
-    VECTOR_FOR_EACH (struct entrant, entrant, entrants) {
-        if (entrant->duration == TIME_NEVER)
-            entrant->duration = usual_duration;
-        bool is_job = entrant->kind == KIND_JOB || entrant->kind == KIND_WORKLOAD;
+    VECTOR_FOR_EACH (struct cue, cue, cues) {
+        if (cue->duration == TIME_NEVER)
+            cue->duration = usual_duration;
+        bool is_job = cue->kind == KIND_JOB || cue->kind == KIND_WORKLOAD;
         jobs += is_job;
-        endless += is_job && entrant->duration == TIME_NEVER;
-        playback_add(playback, entrant);
+        endless += is_job && cue->duration == TIME_NEVER;
+        playback_add(playback, cue);
     }
     if (jobs == 0)
         log_warning(&cli->logger, "the files hold no Job, Workload or trace to play");
@@ -171,7 +171,7 @@ static int run(struct cli *cli)
     int code = cli->failure;
     if (accepted) {
         struct playback *playback = playback_new(&files.config->settings);
-        enter_all(cli, playback, &files.validation.entrants, duration);
+        enter_all(cli, playback, &files.validation.cues, duration);
         code = play(cli, playback, until);
         playback_free(playback);
     }

@@ -40,12 +40,11 @@ void playback_free(struct playback *playback)
     free(playback);
 }
 
-void playback_add(struct playback *playback, const struct entrant *entrant)
+void playback_add(struct playback *playback, const struct cue *cue)
 {
     assert(!playback->started);
     struct player *player = ARENA_NEW(&playback->arena, struct player, 1);
-    *player =
-        (struct player){.entrant = *entrant, .number = playback->players.count, .started_at = -1};
+    *player = (struct player){.cue = *cue, .number = playback->players.count, .started_at = -1};
     vector_push(&playback->players, player);
     playback->progress.jobs += player_is_job(player);
 }
@@ -54,24 +53,24 @@ void playback_add(struct playback *playback, const struct entrant *entrant)
 static int compare_arrivals(const void *a, const void *b)
 {
     const struct player *first = a, *second = b;
-    int order = COMPARE(first->entrant.arrival, second->entrant.arrival);
+    int order = COMPARE(first->cue.arrival, second->cue.arrival);
     return order != 0 ? order : COMPARE(player_is_job(first), player_is_job(second));
 }
 
-static void apply(struct playback *playback, const struct entrant *entrant)
+static void apply(struct playback *playback, const struct cue *cue)
 {
     struct virtual_cluster *cluster = playback->cluster;
-    bool has_quota = entrant->kind == KIND_CLUSTER_QUEUE || entrant->kind == KIND_COHORT;
-    const struct object *old =
-        has_quota ? manager_find(cluster->manager, entrant->kind, NULL,
-                                 json_text(json_at(entrant->object, "metadata.name")))
-                  : NULL;
+    bool has_quota = cue->kind == KIND_CLUSTER_QUEUE || cue->kind == KIND_COHORT;
+    const struct object *old = has_quota
+                                   ? manager_find(cluster->manager, cue->kind, NULL,
+                                                  json_text(json_at(cue->object, "metadata.name")))
+                                   : NULL;
     if (old != NULL)
         account_set_quota(playback, old, -1);
-    struct stored *stored = virtual_cluster_put(cluster, entrant->kind, entrant->object);
+    struct stored *stored = virtual_cluster_put(cluster, cue->kind, cue->object);
     if (has_quota)
         account_set_quota(playback, virtual_cluster_decoded(cluster, stored), 1);
-    if (entrant->kind == KIND_ADMISSION_CHECK)
+    if (cue->kind == KIND_ADMISSION_CHECK)
         virtual_cluster_assert(cluster, stored, CONDITION_ACTIVE, "Simulated");
     playback->last_event = playback_now(playback);
 }
@@ -91,7 +90,7 @@ static int64_t next_moment(const struct playback *playback, bool is_bounded)
 {
     const struct player *arriving = vector_at(&playback->players, playback->next_player);
     const struct player *ending = next_to_end(playback);
-    int64_t moment = arriving == NULL ? TIME_NEVER : arriving->entrant.arrival;
+    int64_t moment = arriving == NULL ? TIME_NEVER : arriving->cue.arrival;
     if (ending != NULL)
         moment = MIN_OF(moment, player_end(ending));
     if ((is_bounded || has_jobs_left(playback)) && playback->next_wake != TIME_NEVER)
@@ -123,12 +122,12 @@ static bool play_moment(struct playback *playback, int64_t now)
     }
     size_t first = playback->next_player;
     while ((player = vector_at(&playback->players, playback->next_player)) != NULL &&
-           player->entrant.arrival <= now) {
+           player->cue.arrival <= now) {
         playback->next_player++;
         if (player_is_job(player))
             player_arrive(playback, player);
         else
-            apply(playback, &player->entrant);
+            apply(playback, &player->cue);
     }
     return playback->next_player > first;
 }

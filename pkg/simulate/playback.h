@@ -32,9 +32,9 @@ struct charge {
     quantity amount;
 };
 
-/* An entrant, and for a job how it has fared. */
+/* A cue, and for a job how it has fared. */
 struct player {
-    struct entrant entrant;
+    struct cue cue;
     size_t number;
     struct stored *object, *workload;
     struct account *account;
@@ -68,7 +68,7 @@ struct playback {
 
 static inline bool player_is_job(const struct player *player)
 {
-    return player->entrant.kind == KIND_JOB || player->entrant.kind == KIND_WORKLOAD;
+    return player->cue.kind == KIND_JOB || player->cue.kind == KIND_WORKLOAD;
 }
 
 static inline int64_t playback_now(const struct playback *playback)

@@ -4,7 +4,7 @@
 
 int64_t player_end(const struct player *player)
 {
-    return time_add(player->since, player->entrant.duration);
+    return time_add(player->since, player->cue.duration);
 }
 
 static bool ends_before(const struct heap_node *a, const struct heap_node *b)
@@ -87,7 +87,7 @@ static void report_pods(struct playback *playback, const struct player *player)
     struct virtual_cluster *cluster = playback->cluster;
     if (!cluster->settings->pods_ready.enabled)
         return;
-    if (player->entrant.kind == KIND_WORKLOAD) {
+    if (player->cue.kind == KIND_WORKLOAD) {
         virtual_cluster_assert(cluster, player->object, CONDITION_PODS_READY, "Started");
         return;
     }
@@ -141,7 +141,7 @@ static void follow(struct playback *playback, struct player *player)
         return;
     }
     bool was_running = player->state == PLAYER_RUNNING;
-    bool runs = player->entrant.kind == KIND_JOB
+    bool runs = player->cue.kind == KIND_JOB
                     ? !json_bool(json_at(player->object->json, "spec.suspend"), false)
                     : workload != NULL && workload_may_run(workload);
     move(playback, player, runs ? PLAYER_RUNNING : PLAYER_WAITING,
@@ -191,13 +191,13 @@ void player_written(void *context, struct stored *stored)
 static struct json *object_for(struct playback *playback, struct player *player)
 {
     struct arena *scratch = &playback->scratch;
-    const struct trace_row *row = player->entrant.row;
-    struct json *object = json_copy(scratch, player->entrant.object);
+    const struct trace_row *row = player->cue.row;
+    struct json *object = json_copy(scratch, player->cue.object);
     if (row != NULL) {
         const char *name = arena_format(scratch, "row.%zu", player->number);
         object = trace_row_workload(playback->cluster, scratch, row, name);
         if (object != NULL) {
-            player->entrant.kind = KIND_WORKLOAD;
+            player->cue.kind = KIND_WORKLOAD;
             return object;
         }
         trace_row_prepare(playback->cluster, row);
@@ -211,9 +211,9 @@ static struct json *object_for(struct playback *playback, struct player *player)
 void player_arrive(struct playback *playback, struct player *player)
 {
     const struct json *object = object_for(playback, player);
-    player->object = virtual_cluster_put(playback->cluster, player->entrant.kind, object);
+    player->object = virtual_cluster_put(playback->cluster, player->cue.kind, object);
     player->object->data = player;
-    if (player->entrant.kind == KIND_WORKLOAD)
+    if (player->cue.kind == KIND_WORKLOAD)
         player->workload = player->object;
     playback->progress.arrived++;
     follow(playback, player);
@@ -222,16 +222,16 @@ void player_arrive(struct playback *playback, struct player *player)
 
 void player_finish(struct playback *playback, struct player *player)
 {
-    bool is_row = player->entrant.row != NULL;
+    bool is_row = player->cue.row != NULL;
     move(playback, player, PLAYER_FINISHED, player->account);
     account_charge(playback, player, NULL);
-    if (is_row && player->entrant.kind == KIND_WORKLOAD) {
+    if (is_row && player->cue.kind == KIND_WORKLOAD) {
         virtual_cluster_remove(playback->cluster, player->workload);
         player->object = player->workload = NULL;
         return;
     }
     virtual_cluster_assert(playback->cluster, player->object,
-                           player->entrant.kind == KIND_JOB ? "Complete" : CONDITION_FINISHED,
+                           player->cue.kind == KIND_JOB ? "Complete" : CONDITION_FINISHED,
                            "Succeeded");
     if (is_row)
         vector_push(&playback->ended, player);

@@ -82,10 +82,10 @@ static const char *why_waiting(const struct playback *playback, const struct pla
 static void put_job(const struct playback *playback, struct json *entry,
                     const struct player *player)
 {
-    const struct trace_row *row = player->entrant.row;
+    const struct trace_row *row = player->cue.row;
     if (row == NULL) {
-        json_put(entry, "namespace", json_at(player->entrant.object, "metadata.namespace"));
-        json_put(entry, "name", json_at(player->entrant.object, "metadata.name"));
+        json_put(entry, "namespace", json_at(player->cue.object, "metadata.namespace"));
+        json_put(entry, "name", json_at(player->cue.object, "metadata.name"));
     } else {
         json_put_text(entry, "namespace", row->namespace);
         json_put_text(entry, "name",
@@ -94,7 +94,7 @@ static void put_job(const struct playback *playback, struct json *entry,
     }
     json_put_text(entry, "clusterQueue", player->account->name);
     json_put_text(entry, "state", state_names[player->state]);
-    put_seconds(entry, "arrivalSeconds", player->entrant.arrival);
+    put_seconds(entry, "arrivalSeconds", player->cue.arrival);
     if (player->started_at >= 0)
         put_seconds(entry, "startSeconds", player->started_at);
     if (player->state == PLAYER_RUNNING)

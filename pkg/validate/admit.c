@@ -51,8 +51,8 @@ static void settle_namespace(struct subject *subject, struct json *metadata)
     bool namespaced =
         subject->schema != NULL
             ? subject->schema->namespaced
-            : subject->entrant.kind == KIND_COUNT ||
-                  kind_followed(validation->cluster->settings, subject->entrant.kind)->namespaced;
+            : subject->cue.kind == KIND_COUNT ||
+                  kind_followed(validation->cluster->settings, subject->cue.kind)->namespaced;
     const struct json *namespace = json_get(metadata, "namespace");
     if (!namespaced)
         json_remove(metadata, "namespace");
@@ -81,17 +81,16 @@ static void find_old(struct subject *subject, struct map *earlier)
         bool is_played = subject->is_job && validation->purpose == PURPOSE_SIMULATE;
         first->superseded = true;
         subject->old = first->refused ? NULL : first->manifest->json;
-        if (is_played || first->entrant.arrival == subject->entrant.arrival)
+        if (is_played || first->cue.arrival == subject->cue.arrival)
             subject_report(subject, is_played ? SEVERITY_ERROR : SEVERITY_WARNING,
                            "metadata.name: is also given at %s:%u%s", first->manifest->file,
                            first->manifest->json->line, is_played ? "" : ", which this replaces");
         return;
     }
-    if (validation->purpose != PURPOSE_DIFF || subject->entrant.kind == KIND_COUNT)
+    if (validation->purpose != PURPOSE_DIFF || subject->cue.kind == KIND_COUNT)
         return;
-    const struct stored *live =
-        virtual_cluster_find(validation->cluster, subject->entrant.kind,
-                             subject_text(subject, "metadata.namespace"), name);
+    const struct stored *live = virtual_cluster_find(
+        validation->cluster, subject->cue.kind, subject_text(subject, "metadata.namespace"), name);
     if (live == NULL)
         return;
     struct json *old = json_copy(arena, live->json);

@@ -38,7 +38,7 @@ static const char *why_refused(const struct trial *trial)
 
 static void try_alone(struct trial *trial, struct subject *subject, const struct json *job)
 {
-    enum kind_id kind = subject->entrant.kind;
+    enum kind_id kind = subject->cue.kind;
     struct stored *stored = virtual_cluster_put(trial->cluster, kind, job);
     trial->workload = kind == KIND_WORKLOAD ? stored : NULL;
     virtual_cluster_settle(trial->cluster);
@@ -58,11 +58,11 @@ static void try_row(struct trial *trial, struct subject *subject, struct map *tr
 {
     struct arena arena = {0};
     struct buffer text = {0};
-    const struct json *job = trace_row_job(&arena, subject->entrant.row, "row");
+    const struct json *job = trace_row_job(&arena, subject->cue.row, "row");
     json_write(&text, job);
     if (map_get(tried, text.data) == NULL) {
         map_put(tried, arena_text(&subject->validation->manifests->arena, text.data), subject);
-        trace_row_prepare(trial->cluster, subject->entrant.row);
+        trace_row_prepare(trial->cluster, subject->cue.row);
         try_alone(trial, subject, job);
     }
     buffer_release(&text);
@@ -76,10 +76,10 @@ void subjects_check_fit(struct validation *validation, const struct vector *subj
     trial.cluster->written = on_written;
     trial.cluster->context = &trial;
     VECTOR_FOR_EACH (struct subject, subject, subjects) {
-        enum kind_id kind = subject->entrant.kind;
+        enum kind_id kind = subject->cue.kind;
         if (!subject->is_job || subject->adrift || subject->refused || kind == KIND_COUNT)
             continue;
-        if (subject->entrant.row != NULL)
+        if (subject->cue.row != NULL)
             try_row(&trial, subject, &tried);
         else
             try_alone(&trial, subject, subject->reviewed);

@@ -16,7 +16,7 @@ void subject_report(struct subject *subject, enum severity severity, const char 
     subject->refused |= severity == SEVERITY_ERROR;
     findings_add(&subject->validation->manifests->findings, severity,
                  subject->manifest != NULL ? manifest_locate(subject->manifest, message.data)
-                                           : subject->entrant.row->origin,
+                                           : subject->cue.row->origin,
                  subject->title, "%s", message.data);
     buffer_release(&message);
 }
@@ -93,7 +93,7 @@ static void read_timing(struct subject *subject)
             ok = trace_parse_moment(annotation->text, &subject->arrival, &error);
         else if (text_equal(annotation->key, ANNOTATION_SIMULATED_DURATION))
             ok = subject->is_job
-                     ? trace_parse_duration(annotation->text, &subject->entrant.duration, &error)
+                     ? trace_parse_duration(annotation->text, &subject->cue.duration, &error)
                      : error_set(&error, "only a job has a duration");
         else if (spelling.best != NULL && (text_has_prefix(annotation->key, SIMULATE_PREFIX) ||
                                            text_equal(annotation->key, "sluice.dev/duration")))
@@ -114,7 +114,7 @@ static bool classify(struct subject *subject, const struct schemas *schemas)
     enum kind_id id = kind_of(subject);
     const struct kind *kind =
         id == KIND_COUNT ? NULL : kind_followed(subject->validation->cluster->settings, id);
-    subject->entrant = (struct entrant){.kind = id, .object = json, .duration = TIME_NEVER};
+    subject->cue = (struct cue){.kind = id, .object = json, .duration = TIME_NEVER};
     subject->schema =
         schemas_find(schemas, subject_text(subject, "apiVersion"), subject_text(subject, "kind"));
     if (subject->schema == NULL && kind == NULL && report_unknown_kind(subject, schemas))
@@ -149,7 +149,7 @@ static void collect_home(const struct subject *subject, struct map *homes)
     const char *usual = subject->validation->namespace;
     const char *name = subject_text(subject, "metadata.name");
     const char *home = subject_text(subject, "metadata.namespace");
-    if (subject->entrant.kind != KIND_LOCAL_QUEUE || name == NULL)
+    if (subject->cue.kind != KIND_LOCAL_QUEUE || name == NULL)
         return;
     const char *known = map_get(homes, name);
     bool ambiguous = known != NULL && !text_equal(known, home);
@@ -180,7 +180,7 @@ static void gather_rows(struct validation *validation, struct vector *subjects)
         struct subject *subject = ARENA_NEW(&manifests->arena, struct subject, 1);
         *subject =
             (struct subject){.validation = validation,
-                             .entrant = {.kind = KIND_JOB, .row = row, .duration = row->duration},
+                             .cue = {.kind = KIND_JOB, .row = row, .duration = row->duration},
                              .arrival = row->arrival,
                              .is_job = true};
         vector_push(subjects, subject);
@@ -194,8 +194,8 @@ static void gather_rows(struct validation *validation, struct vector *subjects)
 
 static int compare_arrivals(const void *a, const void *b)
 {
-    return COMPARE(((const struct subject *)a)->entrant.arrival,
-                   ((const struct subject *)b)->entrant.arrival);
+    return COMPARE(((const struct subject *)a)->cue.arrival,
+                   ((const struct subject *)b)->cue.arrival);
 }
 
 /* The earliest date is the start. */
@@ -207,8 +207,8 @@ static void order_by_arrival(struct vector *subjects)
             start = MIN_OF(start, subject->arrival.time);
     }
     VECTOR_FOR_EACH (struct subject, subject, subjects) {
-        subject->entrant.arrival = subject->arrival.time - (subject->arrival.is_date ? start : 0);
-        if (subject->entrant.arrival > TRACE_LONGEST)
+        subject->cue.arrival = subject->arrival.time - (subject->arrival.is_date ? start : 0);
+        if (subject->cue.arrival > TRACE_LONGEST)
             subject_report(subject, SEVERITY_ERROR,
                            "arrival: is over %d years after the first, at %s", TRACE_LONGEST_YEARS,
                            time_format(start).text);

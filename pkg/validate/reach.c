@@ -124,7 +124,7 @@ static void check_wanted(struct reach *reach, struct subject *subject, const str
 
 static const struct object *holder_of(const struct reach *reach, const struct subject *subject)
 {
-    enum kind_id kind = subject->entrant.kind;
+    enum kind_id kind = subject->cue.kind;
     if (subject->superseded || (kind != KIND_CLUSTER_QUEUE && kind != KIND_COHORT))
         return NULL;
     return find(reach, kind, subject_text(subject, "metadata.name"));
@@ -139,7 +139,7 @@ void subjects_check_reach(struct validation *validation, const struct vector *su
 {
     struct reach reach = {.validation = validation};
     VECTOR_FOR_EACH (struct subject, subject, subjects) {
-        if (subject->entrant.kind == KIND_LOCAL_QUEUE && !subject->superseded)
+        if (subject->cue.kind == KIND_LOCAL_QUEUE && !subject->superseded)
             check_entrance(&reach, subject);
     }
     VECTOR_FOR_EACH (struct subject, subject, subjects) {

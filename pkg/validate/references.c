@@ -123,7 +123,7 @@ static void check_job(struct subject *subject, const char *namespace)
 
 void subject_check_references(struct subject *subject)
 {
-    const struct trace_row *row = subject->entrant.row;
+    const struct trace_row *row = subject->cue.row;
     int64_t number;
     if (row != NULL) {
         require(subject, "queue", KIND_LOCAL_QUEUE, row->namespace, row->queue);
@@ -132,7 +132,7 @@ void subject_check_references(struct subject *subject)
         return;
     }
     const char *namespace = subject_text(subject, "metadata.namespace");
-    enum kind_id kind = subject->entrant.kind;
+    enum kind_id kind = subject->cue.kind;
     if (kind == KIND_CLUSTER_QUEUE) {
         check_cluster_queue(subject);
     } else if (kind == KIND_COHORT) {

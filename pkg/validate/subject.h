@@ -9,7 +9,7 @@ struct subject {
     const struct manifest *manifest; /* NULL for a row */
     const char *title;
     const struct schema *schema; /* NULL for a kind of another project */
-    struct entrant entrant;      /* its kind is KIND_COUNT if the core does not store it */
+    struct cue cue;              /* its kind is KIND_COUNT if the core does not store it */
     struct moment arrival;
     const struct json *old; /* what it replaces, or NULL */
     struct json *reviewed;  /* a job as the webhooks leave it */

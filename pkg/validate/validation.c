@@ -14,7 +14,7 @@ static void check_problems(struct subject *subject, const struct json *json)
     const struct validation *validation = subject->validation;
     struct decoder decoder = {.settings = validation->cluster->settings,
                               .lookup = manager_lookup(validation->cluster->manager)};
-    struct object *object = object_decode(&decoder, subject->entrant.kind, json);
+    struct object *object = object_decode(&decoder, subject->cue.kind, json);
     for (const struct problem *problem = object->problems; problem != NULL;
          problem = problem->next) {
         bool is_shown = problem->unsupported && validation->purpose == PURPOSE_DIFF;
@@ -28,7 +28,7 @@ static void check_problems(struct subject *subject, const struct json *json)
 static void review(struct subject *subject)
 {
     struct validation *validation = subject->validation;
-    enum kind_id kind = subject->entrant.kind;
+    enum kind_id kind = subject->cue.kind;
     struct json *object = json_copy(&validation->manifests->arena, subject->manifest->json);
     if (subject->old != NULL)
         json_put(json_open_object(object, "metadata"), "uid",
@@ -45,9 +45,9 @@ static void review(struct subject *subject)
 static void store(struct subject *subject, const struct json *object)
 {
     struct validation *validation = subject->validation;
-    if (subject->entrant.kind == KIND_COUNT || subject_text(subject, "metadata.name") == NULL)
+    if (subject->cue.kind == KIND_COUNT || subject_text(subject, "metadata.name") == NULL)
         return;
-    struct stored *stored = virtual_cluster_put(validation->cluster, subject->entrant.kind, object);
+    struct stored *stored = virtual_cluster_put(validation->cluster, subject->cue.kind, object);
     stored->data = validation->purpose == PURPOSE_DIFF ? NULL : subject;
     if (stored->kind == KIND_ADMISSION_CHECK && validation->purpose != PURPOSE_DIFF)
         virtual_cluster_assert(validation->cluster, stored, CONDITION_ACTIVE, "Simulated");
@@ -56,7 +56,7 @@ static void store(struct subject *subject, const struct json *object)
 static void enter(struct subject *subject)
 {
     struct validation *validation = subject->validation;
-    enum kind_id kind = subject->entrant.kind;
+    enum kind_id kind = subject->cue.kind;
     bool is_played = subject->is_job ? kind == KIND_JOB || kind == KIND_WORKLOAD
                                      : kind != KIND_COUNT && kind != KIND_RUNNER_GROUP;
     if (validation->purpose == PURPOSE_DIFF && subject->is_job && kind == KIND_COUNT)
@@ -64,7 +64,7 @@ static void enter(struct subject *subject)
     else if (validation->purpose == PURPOSE_DIFF && subject->is_job)
         store(subject, subject->reviewed);
     else if (is_played)
-        vector_push(&validation->entrants, &subject->entrant);
+        vector_push(&validation->cues, &subject->cue);
     else if (validation->purpose == PURPOSE_SIMULATE)
         subject_report(subject, SEVERITY_WARNING,
                        "kind: is left out; a simulation plays Jobs, Workloads and traces");

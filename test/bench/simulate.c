@@ -91,8 +91,8 @@ static bool run_case(const struct bench_case *c)
     virtual_cluster_open(validation.cluster);
     validation_run(&validation);
     struct playback *playback = playback_new(&config->settings);
-    VECTOR_FOR_EACH (const struct entrant, entrant, &validation.entrants)
-        playback_add(playback, entrant);
+    VECTOR_FOR_EACH (const struct cue, cue, &validation.cues)
+        playback_add(playback, cue);
     while (playback_step(playback, TIME_NEVER)) {
     }
     const struct json *total =

@@ -49,7 +49,7 @@ static void apply(struct virtual_cluster *cluster, const char *text)
     struct validation validation = {&manifests, cluster, "default", PURPOSE_DIFF, .objects = 0};
     validation_run(&validation);
     ck_assert_uint_eq(manifests.findings.errors, 0);
-    vector_release(&validation.entrants);
+    vector_release(&validation.cues);
     manifests_release(&manifests);
 }
 

@@ -25,8 +25,8 @@ static inline void show_open(struct show *show, const struct settings *settings,
     if (show->manifests.findings.errors > 0)
         return;
     show->playback = playback_new(settings);
-    VECTOR_FOR_EACH (const struct entrant, entrant, &show->validation.entrants)
-        playback_add(show->playback, entrant);
+    VECTOR_FOR_EACH (const struct cue, cue, &show->validation.cues)
+        playback_add(show->playback, cue);
 }
 
 /* The report, with every job, lives as long as the show. */
@@ -41,7 +41,7 @@ static inline void show_close(struct show *show)
 {
     playback_free(show->playback);
     virtual_cluster_free(show->validation.cluster);
-    vector_release(&show->validation.entrants);
+    vector_release(&show->validation.cues);
     manifests_release(&show->manifests);
     *show = (struct show){0};
 }
