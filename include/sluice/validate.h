@@ -18,7 +18,7 @@ struct validation {
     bool namespace_is_given; /* otherwise a row goes where the one LocalQueue of its name is */
 
     /* Results, which live as long as the manifests. Release the vector. */
-    struct vector entrants;
+    struct vector cues;
     size_t objects, rows;
 
     size_t names_generated;

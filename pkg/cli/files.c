@@ -81,7 +81,7 @@ bool cli_files_accept(struct cli *cli, struct cli_files *files)
 void cli_files_close(struct cli_files *files)
 {
     virtual_cluster_free(files->validation.cluster);
-    vector_release(&files->validation.entrants);
+    vector_release(&files->validation.cues);
     manifests_release(&files->manifests);
     config_free(files->config);
 }

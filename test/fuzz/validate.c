@@ -37,6 +37,6 @@ void fuzz_one(struct arena *arena, const char *input, size_t length)
     VECTOR_FOR_EACH (const struct finding, finding, &manifests.findings.all)
         REQUIRE(finding->origin.file != NULL && finding->message[0] != '\0');
     virtual_cluster_free(validation.cluster);
-    vector_release(&validation.entrants);
+    vector_release(&validation.cues);
     manifests_release(&manifests);
 }
