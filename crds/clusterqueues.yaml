@@ -333,6 +333,7 @@ spec:
                 x-kubernetes-list-map-keys: [type]
                 items:
                   type: object
+                  x-kubernetes-map-type: atomic
                   required: [type, status, reason, message, lastTransitionTime]
                   properties:
                     type:
@@ -368,6 +369,7 @@ spec:
                 maxItems: 1024
                 items:
                   type: object
+                  x-kubernetes-map-type: atomic
                   required: [name, resources]
                   properties:
                     name:

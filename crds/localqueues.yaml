@@ -78,6 +78,7 @@ spec:
                 x-kubernetes-list-map-keys: [type]
                 items:
                   type: object
+                  x-kubernetes-map-type: atomic
                   required: [type, status, reason, message, lastTransitionTime]
                   properties:
                     type:
@@ -113,6 +114,7 @@ spec:
                 maxItems: 1024
                 items:
                   type: object
+                  x-kubernetes-map-type: atomic
                   required: [name, resources]
                   properties:
                     name:

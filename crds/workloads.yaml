@@ -34,6 +34,8 @@ spec:
           A Workload is a request for quota, granted as a whole. The manager makes one for each
           queued Job, and its status says why the Job waits or what it was given.
         type: object
+        # What is written whole is marked atomic, which halves managedFields: the API server decodes
+        # and encodes those several times for each write.
         # The API server runs these on every write, so they test status.admission and scan no lists.
         x-kubernetes-validations:
         - rule: >-
@@ -92,6 +94,7 @@ spec:
                 maxItems: 18
                 items:
                   type: object
+                  x-kubernetes-map-type: atomic
                   required: [template]
                   x-kubernetes-validations:
                   - rule: "!has(self.minCount) || self.minCount <= self.count"
@@ -200,6 +203,7 @@ spec:
                 x-kubernetes-list-map-keys: [type]
                 items:
                   type: object
+                  x-kubernetes-map-type: atomic
                   required: [type, status, reason, message, lastTransitionTime]
                   properties:
                     type:
@@ -224,6 +228,7 @@ spec:
               admission:
                 description: The quota that the Workload holds. Usage is the sum of these.
                 type: object
+                x-kubernetes-map-type: atomic
                 properties:
                   clusterQueue:
                     description: The ClusterQueue that is charged.
@@ -370,6 +375,7 @@ spec:
                 maxItems: 18
                 items:
                   type: object
+                  x-kubernetes-map-type: atomic
                   required: [name]
                   properties:
                     name: *podset
