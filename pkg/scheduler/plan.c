@@ -50,6 +50,7 @@ static struct plan plan_promised(const struct bid *bid)
 
 struct plan plan_bid(const struct bid *bid)
 {
+    bid->queue->all->ledger.plans_tried++;
     struct plan plan = bid->own_quota_only ? plan_promised(bid) : plan_most(bid);
     /* Borrowing in one resource group can forbid reclaiming in another. */
     if (plan.outcome <= OUTCOME_SHORT && plan.borrowing > 0 && bid->may_evict) {
