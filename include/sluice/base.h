@@ -11,6 +11,7 @@
 #include "sluice/base/alloc.h"
 #include "sluice/base/containers.h"
 #include "sluice/base/log.h"
+#include "sluice/base/pool.h"
 #include "sluice/base/text.h"
 #include "sluice/base/time.h"
 #endif

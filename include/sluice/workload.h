@@ -27,27 +27,28 @@ struct workload_owner {
     const char *out_of_sync; /* why it may not keep its quota */
 
     const char *finish_reason, *finish_message;
-    int32_t needed_pods;      /* the most that it will run from now on; negative: unknown */
-    const int32_t *done_pods; /* if set, it counts in place of that: for each pod set, those done */
-    bool template_is_own;     /* it carries nothing from an admission */
-    bool pods_ready;
-    bool has_pods;
-    bool ran_to_end;
-    bool stopped; /* nothing of it runs, or will without a new admission */
-    bool discard; /* the Workload is to be deleted */
-    bool idle;    /* preempting it would lose no work, so it goes first among its priority */
-    bool outlives_workload; /* where a job would be deleted for expiry, only the Workload is */
-
-    bool without_quota; /* it needs only the slots of its groups, of which it may have none */
-    bool running;    /* it has started, or a start is being sent, and has not been stopped since */
-    bool adopted;    /* it runs, and goes on whether or not it has slots */
-    bool ending;     /* it has been told to end, by anyone */
-    bool single_use; /* once started it cannot go back in line, but only be cancelled */
+    const int32_t *done_pods; /* for each pod set, those done; if set, it overrides needed_pods */
 
     /* Only of a pod group, whose Workload has owners but no controller. */
     const struct json *references;
     const struct labels *annotations; /* for a new Workload */
-    bool lacks_pods;
+
+    int32_t needed_pods;      /* the most that it will run from now on; negative: unknown */
+    bool template_is_own : 1; /* it carries nothing from an admission */
+    bool pods_ready : 1;
+    bool has_pods : 1;
+    bool lacks_pods : 1; /* of a pod group */
+    bool ran_to_end : 1;
+    bool stopped : 1; /* nothing of it runs, or will without a new admission */
+    bool discard : 1; /* the Workload is to be deleted */
+    bool idle : 1;    /* preempting it would lose no work, so it goes first among its priority */
+    bool outlives_workload : 1; /* where a job would be deleted for expiry, only the Workload is */
+
+    bool without_quota : 1; /* it needs only the slots of its groups, of which it may have none */
+    bool running : 1; /* it has started, or a start is being sent, and has not been stopped since */
+    bool adopted : 1; /* it runs, and goes on whether or not it has slots */
+    bool ending : 1;  /* it has been told to end, by anyone */
+    bool single_use : 1; /* once started it cannot go back in line, but only be cancelled */
 };
 
 /* What decides who is preempted first: the lowest priority, then the idle, then the newest. */
@@ -123,6 +124,7 @@ struct workload {
     bool claim_is_ours;          /* until then it follows the stored condition */
     bool follows_class;          /* its priority class has a new value */
     bool slots_sent, start_sent; /* by the write under way */
+    char key_text[];
 };
 
 struct workloads {

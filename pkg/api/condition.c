@@ -23,7 +23,13 @@ static const char *decode_field(struct arena *arena, const struct json *json, co
     return arena_text(arena, text);
 }
 
-struct conditions conditions_decode(struct arena *arena, const struct json *json)
+static const char *share_message(struct pool *pool, const struct json *condition)
+{
+    const char *message = json_text(json_get(condition, "message"));
+    return pool_share_text(pool, message == NULL ? "" : message);
+}
+
+static struct conditions decode(struct pool *pool, struct arena *arena, const struct json *json)
 {
     struct conditions conditions = {0};
     if (json_count(json) > 0)
@@ -33,11 +39,28 @@ struct conditions conditions_decode(struct arena *arena, const struct json *json
         condition->type = decode_field(arena, item, "type");
         condition->status = decode_field(arena, item, "status");
         condition->reason = decode_field(arena, item, "reason");
-        condition->message = decode_field(arena, item, "message");
+        condition->message =
+            pool == NULL ? decode_field(arena, item, "message") : share_message(pool, item);
         condition->observed_generation = json_int(json_get(item, "observedGeneration"), 0);
         (void)time_parse(json_text(json_get(item, "lastTransitionTime")), &condition->changed_at);
     }
     return conditions;
+}
+
+struct conditions conditions_decode(struct arena *arena, const struct json *json)
+{
+    return decode(NULL, arena, json);
+}
+
+struct conditions conditions_share(struct pool *pool, struct arena *arena, const struct json *json)
+{
+    return decode(pool, arena, json);
+}
+
+void conditions_unshare(const struct conditions *conditions)
+{
+    for (size_t i = 0; i < conditions->count; i++)
+        pool_unshare(conditions->items[i].message);
 }
 
 void conditions_encode(const struct conditions *conditions, struct json *array)

@@ -31,11 +31,12 @@ static const char *copy_unless_empty(struct object *object, const char *text)
     return text_is_empty(text) ? NULL : arena_text(&object->arena, text);
 }
 
-void decode_job_traits(struct object *object, const struct json *json, struct job_traits *traits)
+static void decode_traits(struct object *object, const struct json *json, struct labels labels,
+                          struct job_traits *traits)
 {
     const struct json *controller = decode_controller(json);
     *traits = (struct job_traits){
-        .labels = labels_decode(&object->arena, json_at(json, "metadata.labels")),
+        .labels = labels,
         .parent = {decode_text(object, controller, "apiVersion"),
                    decode_text(object, controller, "kind"), decode_text(object, controller, "name"),
                    decode_text(object, controller, "uid")},
@@ -49,6 +50,12 @@ void decode_job_traits(struct object *object, const struct json *json, struct jo
     int64_t arrival;
     if (text_to_int64(decode_annotation(json, ANNOTATION_ARRIVAL), &arrival) && arrival > 0)
         traits->arrival = (uint64_t)arrival;
+}
+
+void decode_job_traits(struct object *object, const struct json *json, struct job_traits *traits)
+{
+    decode_traits(object, json, labels_decode(&object->arena, json_at(json, "metadata.labels")),
+                  traits);
 }
 
 static const char *decode_queue_name(struct object *object, const struct json *json)
@@ -98,28 +105,25 @@ struct labels decode_copied_labels(const struct settings *settings, struct objec
     return copied;
 }
 
-static void decode_pod_sets(struct decoder *decoder, struct job_object *job,
+static void decode_pod_sets(struct arena *scratch, struct decoder *decoder, struct job_object *job,
                             const struct json *json)
 {
     struct object *object = &job->meta;
-    struct arena arena = {0};
     struct job_pod_sets sets;
     struct error error;
-    if (!job_list_pod_sets(object->type, decoder->lookup, &arena, json, &sets, &error))
+    if (!job_list_pod_sets(object->type, decoder->lookup, scratch, json, &sets, &error))
         problem_invalid(object, "%s", error.message);
-    struct pod_set *pod_sets = ARENA_NEW(&object->arena, struct pod_set, sets.count);
+    struct pod_set *pod_sets = ARENA_NEW(scratch, struct pod_set, sets.count);
     int32_t *done = NULL;
     for (size_t i = 0; i < sets.count; i++) {
         const struct job_pod_set *set = &sets.items[i];
-        pod_sets[i].name = text_equal(set->name, DEFAULT_POD_SET)
-                               ? DEFAULT_POD_SET
-                               : arena_text(&object->arena, set->name);
+        pod_sets[i].name = set->name;
         pod_sets[i].count = set->count;
         if (set->done > 0) {
             done = done != NULL ? done : ARENA_NEW(&object->arena, int32_t, sets.count);
             done[i] = set->done;
         }
-        decode_pod_template(decoder, object, set->template, set->path, &pod_sets[i]);
+        decode_pod_template_in(scratch, decoder, object, set->template, set->path, &pod_sets[i]);
         bool placed = json_get(json_at(set->template, "metadata.labels"), LABEL_POD_SET) != NULL;
         job->placed |= placed;
         job->has_bare_pod_set |= !placed;
@@ -127,7 +131,6 @@ static void decode_pod_sets(struct decoder *decoder, struct job_object *job,
     job->done_pods = done;
     job->wanted.pod_sets = pod_sets;
     job->wanted.pod_set_count = (uint32_t)sets.count;
-    arena_release(&arena);
 }
 
 static void decode_queueing(struct job_object *job, const struct json *json)
@@ -149,8 +152,11 @@ static void decode_queueing(struct job_object *job, const struct json *json)
 void decode_job(struct decoder *decoder, struct object *object, const struct json *json)
 {
     struct job_object *job = (struct job_object *)object;
-    decode_pod_sets(decoder, job, json);
-    decode_job_traits(object, json, &job->traits);
+    struct arena scratch = {0};
+    decode_pod_sets(&scratch, decoder, job, json);
+    struct labels labels = labels_decode(&scratch, json_at(json, "metadata.labels"));
+    decode_traits(object, json, labels_share(&decoder->shared, &labels), &job->traits);
+    job->shared_labels = job->traits.labels.items;
 
     job->copied_labels = decode_copied_labels(decoder->settings, object, json);
     /* A run hands its other Kueue labels on to its pods. */
@@ -159,13 +165,15 @@ void decode_job(struct decoder *decoder, struct object *object, const struct jso
     else
         decode_queueing(job, json);
     object->type->adapter->decode(decoder->settings, job, json);
+    pod_sets_share(&decoder->shared, &job->wanted);
+    arena_release(&scratch);
 }
 
 void release_job(struct object *object)
 {
-    const struct workload_spec *wanted = &((struct job_object *)object)->wanted;
-    for (size_t i = 0; i < wanted->pod_set_count; i++)
-        pod_shape_release(wanted->pod_sets[i].shape);
+    const struct job_object *job = (struct job_object *)object;
+    pod_sets_unshare(&job->wanted);
+    labels_unshare(job->shared_labels);
 }
 
 bool job_asks_for_quota(const struct settings *settings, const struct job_object *job)
@@ -177,7 +185,8 @@ bool job_asks_for_quota(const struct settings *settings, const struct job_object
 bool job_needs_document(const struct settings *settings, const struct object *object)
 {
     const struct job_object *job = (const struct job_object *)object;
-    return job->outcome == JOB_UNFINISHED && !(job->placed && object->kind == KIND_JOB) &&
+    return job->outcome == JOB_UNFINISHED &&
+           !(job->placed && object->type->adapter->has_plain_template) &&
            (job->suspended || job_asks_for_quota(settings, job));
 }
 

@@ -109,6 +109,11 @@ const struct kind *kind_followed(const struct settings *settings, enum kind_id i
     return index < settings->described_kind_count ? &settings->described_kinds[index] : NULL;
 }
 
+const struct kind *kind_known(const struct settings *settings, enum kind_id id)
+{
+    return id < KIND_DESCRIBED ? kind_get(id) : kind_followed(settings, id);
+}
+
 static bool same_group(const char *a, const char *b)
 {
     size_t length = strcspn(a, "/");

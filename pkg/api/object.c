@@ -5,6 +5,9 @@
 
 /* An object that is wrong throughout is not worth more memory than this. */
 #define PROBLEMS_MAX 64
+/* Larger objects are too few to be worth fitting, and less spare room is not worth it either. */
+#define FITTED_BYTES_MAX 4096
+#define SPARE_BYTES_MAX 24
 
 PRINTF_LIKE(3, 0)
 static void add_problem(struct object *object, bool unsupported, const char *format,
@@ -176,6 +179,17 @@ uint64_t object_version_of(const struct json *json)
                : 0;
 }
 
+static void decode_finalizers(struct object *object, const struct json *list)
+{
+    /* Nearly every cached Workload has just this one. */
+    static const char *const ours[] = {FINALIZER_IN_USE};
+    size_t count = json_count(list);
+    object->finalizers = count == 1 && text_equal(json_text(list->first), ours[0])
+                             ? ours
+                             : decode_texts(object, list, &count);
+    object->finalizer_count = (uint32_t)count;
+}
+
 static void decode_metadata(struct object *object, const struct json *metadata)
 {
     const char *name = json_text(json_get(metadata, "name"));
@@ -183,7 +197,7 @@ static void decode_metadata(struct object *object, const struct json *metadata)
     if (object->type->namespaced) {
         const char *namespace = decode_text(object, metadata, "namespace");
         object->namespace = namespace == NULL ? "" : namespace;
-        object->key = arena_format(&object->arena, "%s/%s", object->namespace, name);
+        object->key = arena_join(&object->arena, object->namespace, "/", name);
         object->name = object->key + strlen(object->namespace) + 1;
     } else {
         object->key = object->name = arena_text(&object->arena, name);
@@ -193,16 +207,17 @@ static void decode_metadata(struct object *object, const struct json *metadata)
     object->generation = json_int(json_get(metadata, "generation"), 0);
     (void)time_parse(json_text(json_get(metadata, "creationTimestamp")), &object->created_at);
     object->deleting = json_get(metadata, "deletionTimestamp") != NULL;
-    size_t count;
-    object->finalizers = decode_texts(object, json_get(metadata, "finalizers"), &count);
-    object->finalizer_count = (uint32_t)count;
+    decode_finalizers(object, json_get(metadata, "finalizers"));
 }
 
-struct object *object_decode(struct decoder *decoder, enum kind_id kind, const struct json *json)
+static struct object *decode_within(size_t bytes, struct decoder *decoder, enum kind_id kind,
+                                    const struct json *json)
 {
-    const struct kind *type =
-        kind < KIND_DESCRIBED ? kind_get(kind) : kind_followed(decoder->settings, kind);
-    struct object *object = alloc_zeroed(1, type->size);
+    const struct kind *type = kind_known(decoder->settings, kind);
+    struct arena arena = {0};
+    arena_reserve(&arena, MAX_OF(bytes, type->size));
+    struct object *object = arena_alloc(&arena, 1, type->size);
+    object->arena = arena;
     object->kind = kind;
     object->type = type;
     object->resource_version = object_version_of(json);
@@ -215,6 +230,24 @@ struct object *object_decode(struct decoder *decoder, enum kind_id kind, const s
     return object;
 }
 
+/*
+ * An object is one allocation of its own size. That is taken to be the size of the last one like
+ * it; after a wrong guess it is known, and the object is decoded again.
+ */
+struct object *object_decode(struct decoder *decoder, enum kind_id kind, const struct json *json)
+{
+    size_t conditions = json_count(json_at(json, "status.conditions"));
+    uint16_t *guess = &decoder->sizes[kind][conditions % ARRAY_LENGTH(decoder->sizes[kind])];
+    struct object *object = decode_within(*guess, decoder, kind, json);
+    size_t size = arena_size(&object->arena);
+    if (size > FITTED_BYTES_MAX || (size <= *guess && *guess - size <= SPARE_BYTES_MAX))
+        return object;
+    *guess = (uint16_t)size;
+    struct object *fitted = decode_within(size, decoder, kind, json);
+    object_free(object);
+    return fitted;
+}
+
 void object_free(struct object *object)
 {
     if (object == NULL)
@@ -223,7 +256,6 @@ void object_free(struct object *object)
         object->type->release(object);
     free(object->document);
     arena_release(&object->arena);
-    free(object);
 }
 
 bool object_has_finalizer(const struct object *object, const char *finalizer)

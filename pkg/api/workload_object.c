@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <nettle/sha1.h>
-#include <stdio.h>
 
 #include "sluice/api/queued_pod.h"
 
@@ -45,8 +44,8 @@ static bool is_added(const char *key)
     return false;
 }
 
-void decode_pod_template(struct decoder *decoder, struct object *object,
-                         const struct json *template, const char *path, struct pod_set *pod_set)
+void decode_pod_template_in(struct arena *arena, struct decoder *decoder, struct object *object,
+                            const struct json *template, const char *path, struct pod_set *pod_set)
 {
     pod_set->shape = pod_shape_decode(&decoder->shapes, json_get(template, "spec"));
     if (pod_set->shape->problem != NULL)
@@ -57,16 +56,21 @@ void decode_pod_template(struct decoder *decoder, struct object *object,
         json_get(affinity, "podAffinity") != NULL || json_get(affinity, "podAntiAffinity") != NULL;
     pod_set->grace_seconds =
         decode_int32(json_at(template, "spec.terminationGracePeriodSeconds"), 30);
-    pod_set->labels =
-        labels_decode_except(&object->arena, json_at(template, "metadata.labels"), is_added);
+    pod_set->labels = labels_decode_except(arena, json_at(template, "metadata.labels"), is_added);
     pod_set->annotations =
-        labels_decode_except(&object->arena, json_at(template, "metadata.annotations"), is_added);
+        labels_decode_except(arena, json_at(template, "metadata.annotations"), is_added);
     for (size_t i = 0; i < ARRAY_LENGTH(topology_requests); i++) {
         const char *value = labels_get(&pod_set->annotations, topology_requests[i].annotation);
         if (value != NULL && !text_equal(value, "false"))
             problem_unsupported(object, "%s.metadata.annotations[%s]: " NO_TOPOLOGY, path,
                                 topology_requests[i].annotation);
     }
+}
+
+void decode_pod_template(struct decoder *decoder, struct object *object,
+                         const struct json *template, const char *path, struct pod_set *pod_set)
+{
+    decode_pod_template_in(&object->arena, decoder, object, template, path, pod_set);
 }
 
 void decode_workload_annotations(struct object *object, const struct json *json,
@@ -83,13 +87,11 @@ void decode_workload_annotations(struct object *object, const struct json *json,
     }
 }
 
-static void decode_pod_set(struct decoder *decoder, struct object *object, const struct json *json,
-                           size_t index, struct pod_set *pod_set)
+static void decode_pod_set(struct arena *scratch, struct decoder *decoder, struct object *object,
+                           const struct json *json, size_t index, struct pod_set *pod_set)
 {
     const char *name = json_text(json_get(json, "name"));
-    pod_set->name = text_is_empty(name) || text_equal(name, DEFAULT_POD_SET)
-                        ? DEFAULT_POD_SET
-                        : arena_text(&object->arena, name);
+    pod_set->name = text_is_empty(name) ? DEFAULT_POD_SET : name;
     pod_set->count = decode_int32(json_get(json, "count"), 1);
     pod_set->min_count = decode_int32(json_get(json, "minCount"), 0);
     if (pod_set->count < 0 || pod_set->min_count < 0 || pod_set->min_count > pod_set->count)
@@ -97,15 +99,15 @@ static void decode_pod_set(struct decoder *decoder, struct object *object, const
             object, "spec.podSets[%zu]: minCount must be from 1 to count, and count not negative",
             index);
 
-    char path[48];
-    (void)snprintf(path, sizeof(path), "spec.podSets[%zu].template", index);
+    const char *path =
+        arena_join(scratch, "spec.podSets[", text_of_int((int64_t)index).text, "].template");
     if (!json_is(json_at(json, "template.spec.containers"), JSON_ARRAY))
         problem_invalid(object, "%s.spec.containers: must be a list", path);
-    decode_pod_template(decoder, object, json_get(json, "template"), path, pod_set);
-    for (size_t i = 0; i < ARRAY_LENGTH(topology_requests); i++) {
-        if (json_bool(json_get(json_get(json, "topologyRequest"), topology_requests[i].field),
-                      true) &&
-            json_get(json_get(json, "topologyRequest"), topology_requests[i].field) != NULL)
+    decode_pod_template_in(scratch, decoder, object, json_get(json, "template"), path, pod_set);
+    const struct json *topology = json_get(json, "topologyRequest");
+    for (size_t i = 0; topology != NULL && i < ARRAY_LENGTH(topology_requests); i++) {
+        const struct json *request = json_get(topology, topology_requests[i].field);
+        if (request != NULL && json_bool(request, true))
             problem_unsupported(object, "spec.podSets[%zu].topologyRequest.%s: " NO_TOPOLOGY, index,
                                 topology_requests[i].field);
     }
@@ -131,12 +133,16 @@ static void decode_spec(struct decoder *decoder, struct workload_object *workloa
         problem_unsupported(object, "spec.preemptionGates: preemption gates are not supported");
 
     const struct json *list = json_get(json, "podSets");
-    struct pod_set *pod_sets = ARENA_NEW(&object->arena, struct pod_set, json_count(list));
+    struct arena scratch = {0};
+    struct pod_set *pod_sets = ARENA_NEW(&scratch, struct pod_set, json_count(list));
     spec->pod_sets = pod_sets;
     JSON_FOR_EACH (item, list) {
-        decode_pod_set(decoder, object, item, spec->pod_set_count, &pod_sets[spec->pod_set_count]);
+        decode_pod_set(&scratch, decoder, object, item, spec->pod_set_count,
+                       &pod_sets[spec->pod_set_count]);
         spec->pod_set_count++;
     }
+    pod_sets_share(&decoder->shared, spec);
+    arena_release(&scratch);
     if (spec->pod_set_count == 0)
         problem_invalid(object, "spec.podSets: needs at least one pod set");
 }
@@ -211,9 +217,9 @@ static void decode_owners(struct decoder *decoder, struct workload_object *workl
 
 void release_workload(struct object *object)
 {
-    const struct workload_spec *spec = &((struct workload_object *)object)->spec;
-    for (size_t i = 0; i < spec->pod_set_count; i++)
-        pod_shape_release(spec->pod_sets[i].shape);
+    const struct workload_object *workload = (struct workload_object *)object;
+    pod_sets_unshare(&workload->spec);
+    conditions_unshare(&workload->status.conditions);
 }
 
 void decode_workload(struct decoder *decoder, struct object *object, const struct json *json)
@@ -222,7 +228,7 @@ void decode_workload(struct decoder *decoder, struct object *object, const struc
     decode_spec(decoder, workload, json_get(json, "spec"));
     decode_workload_annotations(object, json, &workload->spec);
     decode_owners(decoder, workload, json);
-    decode_workload_status(workload, json_get(json, "status"));
+    decode_workload_status(decoder, workload, json_get(json, "status"));
     workload->groups = arena_text(&object->arena, decode_annotation(json, ANNOTATION_GROUPS));
     workload->release_by =
         arena_text(&object->arena, decode_annotation(json, ANNOTATION_RELEASE_SLOTS));

@@ -77,14 +77,15 @@ static struct check_state decode_check_state(struct object *object, const struct
     return check;
 }
 
-void decode_workload_status(struct workload_object *workload, const struct json *json)
+void decode_workload_status(struct decoder *decoder, struct workload_object *workload,
+                            const struct json *json)
 {
     if (json == NULL)
         return;
     struct object *object = &workload->meta;
     struct arena *arena = &object->arena;
     struct workload_status *status = &workload->status;
-    status->conditions = conditions_decode(arena, json_get(json, "conditions"));
+    status->conditions = conditions_share(&decoder->shared, arena, json_get(json, "conditions"));
     status->admission = decode_admission(workload, json_get(json, "admission"));
     status->requeue_count = decode_int32(json_at(json, "requeueState.count"), 0);
     (void)time_parse(json_text(json_at(json, "requeueState.requeueAt")), &status->requeue_at);

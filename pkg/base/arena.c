@@ -34,6 +34,15 @@ static struct arena_chunk *chunk_insert(struct arena_chunk **slot, size_t bytes)
     return chunk;
 }
 
+static char *start_chunk(struct arena *arena, size_t capacity, size_t used)
+{
+    struct arena_chunk *chunk = chunk_insert(&arena->chunk, capacity);
+    chunk->capacity = (uint32_t)capacity;
+    chunk->used = (uint32_t)used;
+    ASAN_POISON_MEMORY_REGION(chunk->bytes + used, capacity - used);
+    return chunk->bytes;
+}
+
 static char *take_from_new_chunk(struct arena *arena, size_t bytes)
 {
     struct arena_chunk *current = arena->chunk;
@@ -43,12 +52,27 @@ static char *take_from_new_chunk(struct arena *arena, size_t bytes)
     /* A large allocation goes behind the current chunk, whose free space stays in use. */
     if (bytes > LARGEST_CHUNK_BYTES / 4)
         return chunk_insert(current == NULL ? &arena->chunk : &current->next, bytes)->bytes;
-    capacity = MAX_OF(capacity, bytes);
-    struct arena_chunk *chunk = chunk_insert(&arena->chunk, capacity);
-    chunk->capacity = (uint32_t)capacity;
-    chunk->used = (uint32_t)bytes;
-    ASAN_POISON_MEMORY_REGION(chunk->bytes + bytes, capacity - bytes);
-    return chunk->bytes;
+    return start_chunk(arena, MAX_OF(capacity, bytes), bytes);
+}
+
+void arena_reserve(struct arena *arena, size_t bytes)
+{
+    assert(arena->chunk == NULL && bytes > 0);
+    (void)start_chunk(arena, MIN_OF(bytes, LARGEST_CHUNK_BYTES), 0);
+}
+
+size_t arena_size(const struct arena *arena)
+{
+    size_t size = 0;
+    for (const struct arena_chunk *chunk = arena->chunk; chunk != NULL; chunk = chunk->next) {
+        if (chunk->capacity == 0)
+            return SIZE_MAX;
+        /* Each chunk starts aligned, and its contents would have to again. */
+        size += chunk->used;
+        if (chunk->next != NULL)
+            size += GUARD_BYTES + (-(size_t)(chunk->next->used + GUARD_BYTES) % MAX_ALIGNMENT);
+    }
+    return size > LARGEST_CHUNK_BYTES ? SIZE_MAX : size;
 }
 
 static inline char *take(struct arena *arena, size_t bytes, size_t alignment)
@@ -86,6 +110,13 @@ char *arena_bytes(struct arena *arena, const char *bytes, size_t length)
 char *arena_text(struct arena *arena, const char *text)
 {
     return text == NULL ? NULL : arena_bytes(arena, text, strlen(text));
+}
+
+char *arena_join(struct arena *arena, const char *first, const char *separator, const char *second)
+{
+    char *text = take(arena, strlen(first) + strlen(separator) + strlen(second) + 1, 1);
+    stpcpy(stpcpy(stpcpy(text, first), separator), second);
+    return text;
 }
 
 char *arena_format(struct arena *arena, const char *format, ...)

@@ -9,7 +9,7 @@ static struct heap_node *node_at(const struct heap *heap, size_t position)
 static void put(struct heap *heap, struct heap_node *node, size_t position)
 {
     heap->nodes.items[position - 1] = node;
-    node->position = position;
+    node->position = (uint32_t)position;
 }
 
 static void settle(struct heap *heap, struct heap_node *node, size_t position, heap_before *before)
@@ -31,7 +31,7 @@ void heap_place(struct heap *heap, struct heap_node *node, heap_before *before)
 {
     if (node->position == 0) {
         vector_push(&heap->nodes, node);
-        node->position = heap->nodes.count;
+        node->position = (uint32_t)heap->nodes.count;
     }
     assert(vector_at(&heap->nodes, node->position - 1) == node);
     settle(heap, node, node->position, before);

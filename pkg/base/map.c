@@ -2,8 +2,7 @@
 #include "sluice/base.h"
 
 struct map_slot {
-    const char *key; /* NULL in a free slot */
-    void *value;
+    void *value; /* NULL in a free slot */
     uint64_t hash;
 };
 
@@ -14,13 +13,19 @@ static size_t home_of(const struct map *map, uint64_t hash)
     return (size_t)(mixed >> 32) & (map->capacity - 1);
 }
 
-/* The slot of key, or the free slot where it belongs. */
-static struct map_slot *probe(const struct map *map, const char *key, uint64_t hash)
+static const char *key_at(const struct map *map, size_t index)
+{
+    return map->keys != NULL ? map->keys[index] : *(const char **)map->slots[index].value;
+}
+
+/* The index of key's slot, or of the free slot where it belongs. A NULL key matches no slot. */
+static size_t probe(const struct map *map, const char *key, uint64_t hash)
 {
     for (size_t index = home_of(map, hash);; index = (index + 1) & (map->capacity - 1)) {
-        struct map_slot *slot = &map->slots[index];
-        if (slot->key == NULL || (slot->hash == hash && strcmp(slot->key, key) == 0))
-            return slot;
+        const struct map_slot *slot = &map->slots[index];
+        if (slot->value == NULL ||
+            (slot->hash == hash && key != NULL && strcmp(key_at(map, index), key) == 0))
+            return index;
     }
 }
 
@@ -28,18 +33,27 @@ static struct map_slot *find(const struct map *map, const char *key)
 {
     if (key == NULL || map->count == 0)
         return NULL;
-    struct map_slot *slot = probe(map, key, text_hash(key, strlen(key)));
-    return slot->key == NULL ? NULL : slot;
+    struct map_slot *slot = &map->slots[probe(map, key, text_hash(key, strlen(key)))];
+    return slot->value == NULL ? NULL : slot;
 }
 
-static void grow(struct map *map)
+static void copy_slot(struct map *map, size_t index, const struct map *from, size_t from_index)
+{
+    map->slots[index] = from->slots[from_index];
+    if (map->keys != NULL && from->keys != NULL)
+        map->keys[index] = from->keys[from_index];
+}
+
+static void grow(struct map *map, bool with_keys)
 {
     struct map old = *map;
     map->capacity = MAX_OF(2 * old.capacity, 4);
-    map->slots = alloc_zeroed(map->capacity, sizeof(struct map_slot));
+    map->slots =
+        alloc_zeroed(map->capacity, sizeof(struct map_slot) + (with_keys ? sizeof(char *) : 0));
+    map->keys = with_keys ? (const char **)(map->slots + map->capacity) : NULL;
     for (size_t i = 0; i < old.capacity; i++) {
-        if (old.slots[i].key != NULL)
-            *probe(map, old.slots[i].key, old.slots[i].hash) = old.slots[i];
+        if (old.slots[i].value != NULL)
+            copy_slot(map, probe(map, NULL, old.slots[i].hash), &old, i);
     }
     free(old.slots);
 }
@@ -50,15 +64,28 @@ void *map_get(const struct map *map, const char *key)
     return slot == NULL ? NULL : slot->value;
 }
 
-void map_put(struct map *map, const char *key, void *value)
+static void put(struct map *map, const char *key, void *value, bool with_keys)
 {
     assert(key != NULL && value != NULL);
+    assert(map->capacity == 0 || with_keys == (map->keys != NULL));
     if (4 * (map->count + 1) > 3 * map->capacity)
-        grow(map);
+        grow(map, with_keys);
     uint64_t hash = text_hash(key, strlen(key));
-    struct map_slot *slot = probe(map, key, hash);
-    map->count += slot->key == NULL;
-    *slot = (struct map_slot){.key = key, .value = value, .hash = hash};
+    size_t index = probe(map, key, hash);
+    map->count += map->slots[index].value == NULL;
+    map->slots[index] = (struct map_slot){.value = value, .hash = hash};
+    if (with_keys)
+        map->keys[index] = key;
+}
+
+void map_put(struct map *map, const char *key, void *value)
+{
+    put(map, key, value, true);
+}
+
+void map_put_record(struct map *map, void *record)
+{
+    put(map, *(const char **)record, record, false);
 }
 
 void *map_remove(struct map *map, const char *key)
@@ -70,9 +97,9 @@ void *map_remove(struct map *map, const char *key)
     size_t mask = map->capacity - 1;
     size_t hole = (size_t)(slot - map->slots);
     /* Move back each later entry that the hole would cut off from its home. */
-    for (size_t at = (hole + 1) & mask; map->slots[at].key != NULL; at = (at + 1) & mask) {
+    for (size_t at = (hole + 1) & mask; map->slots[at].value != NULL; at = (at + 1) & mask) {
         if (((at - home_of(map, map->slots[at].hash)) & mask) >= ((at - hole) & mask)) {
-            map->slots[hole] = map->slots[at];
+            copy_slot(map, hole, map, at);
             hole = at;
         }
     }
@@ -84,9 +111,9 @@ void *map_remove(struct map *map, const char *key)
 void *map_next(const struct map *map, size_t *cursor)
 {
     while (*cursor < map->capacity) {
-        const struct map_slot *slot = &map->slots[(*cursor)++];
-        if (slot->key != NULL)
-            return slot->value;
+        void *value = map->slots[(*cursor)++].value;
+        if (value != NULL)
+            return value;
     }
     return NULL;
 }

@@ -63,6 +63,19 @@ bool text_to_int64(const char *text, int64_t *value)
     return true;
 }
 
+struct int_text text_of_int(int64_t value)
+{
+    struct int_text result = {"-"};
+    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    size_t length = value < 0 ? 2 : 1;
+    for (uint64_t rest = magnitude; rest >= 10; rest /= 10)
+        length++;
+    do
+        result.text[--length] = (char)('0' + magnitude % 10);
+    while ((magnitude /= 10) > 0);
+    return result;
+}
+
 static bool is_continuation(char byte)
 {
     return ((unsigned char)byte & 0xC0) == 0x80;

@@ -139,7 +139,7 @@ static void store(struct cache *cache, enum kind_id kind, struct object *old,
     new->list_number = shelf->list_number - !listed;
     new->first_version = old == NULL ? new->resource_version : old->first_version;
     keep_document(cache, new, json, was_read);
-    map_put(&shelf->objects, new->key, new);
+    map_put_record(&shelf->objects, new);
     cache->handler(cache->context, old, new);
     if (old != NULL)
         discard(cache, old);

@@ -25,15 +25,16 @@ static struct json *patch_suspend(struct write *write, const struct job *job, bo
 static void cancel(struct write *write, const struct job *job)
 {
     struct core *core = job_core(job);
-    struct json *edited = job_document(job);
+    const struct json *document = job_document(job);
+    struct json *edited = json_copy(&core->scratch, document);
     job_adapter(job)->cancel(edited, workload_cancellation(job->workload->stored),
                              core->agenda.now);
-    const struct json *status = json_diff(&core->scratch, json_get(job_document(job), "status"),
-                                          json_get(edited, "status"));
+    const struct json *status =
+        json_diff(&core->scratch, json_get(document, "status"), json_get(edited, "status"));
     if (status != NULL)
         write_status(write, &job->object->meta, status);
     else
-        job_patch_towards(job, edited, write_patch(write, &job->object->meta));
+        job_patch_towards(document, edited, write_patch(write, &job->object->meta));
 }
 
 /* The job itself may have gone. */

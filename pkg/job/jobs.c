@@ -9,12 +9,41 @@ struct jobs *jobs_new(struct core *core, struct workloads *workloads)
     return all;
 }
 
+static void wake(struct job *job)
+{
+    agenda_wake(&job_core(job)->agenda, &job->task);
+}
+
+static struct job_ties *ties_of(struct job *job)
+{
+    if (job->ties == NULL) {
+        job->ties = ALLOC(struct job_ties);
+        job->ties->job = job;
+    }
+    return job->ties;
+}
+
+size_t job_child_count(const struct job *job)
+{
+    return job->ties == NULL ? 0 : job->ties->children.count;
+}
+
+void job_set_seeking(struct job *job, bool seeking)
+{
+    if (seeking)
+        list_append(&job->namespace->all->seeking, &ties_of(job)->seeking);
+    else if (job->ties != NULL)
+        list_remove(&job->ties->seeking);
+}
+
 static void leave_parent(struct job *job)
 {
-    struct list *siblings = job->child_link.list;
-    list_remove(&job->child_link);
-    if (siblings != NULL && siblings->count == 0)
-        agenda_wake(&job_core(job)->agenda, &CONTAINER_OF(siblings, struct job, children)->task);
+    struct list *siblings = job->ties == NULL ? NULL : job->ties->child_link.list;
+    if (siblings == NULL)
+        return;
+    list_remove(&job->ties->child_link);
+    if (siblings->count == 0)
+        wake(CONTAINER_OF(siblings, struct job_ties, children)->job);
 }
 
 void job_free(struct job *job)
@@ -24,13 +53,13 @@ void job_free(struct job *job)
     map_remove(&all->by_key, job->key);
     list_remove(&job->sibling);
     leave_parent(job);
-    while (list_pop(&job->children) != NULL)
-        continue;
-    list_remove(&job->seeking);
+    while (job_child_count(job) > 0)
+        list_pop(&job->ties->children);
+    job_set_seeking(job, false);
     writer_drop(all->core->writer, &job->slot);
     agenda_cancel(&all->core->agenda, &job->task);
     free(job->notice);
-    free(job->key);
+    free(job->ties);
     free(job);
     if (namespace->jobs.count == 0) {
         map_remove(&all->namespaces, namespace->name);
@@ -55,7 +84,7 @@ void jobs_free(struct jobs *all)
 /* With the namespace in the key, no tenant can pose as the owner of another's objects. */
 static const char *key_of(struct jobs *all, const char *namespace, const char *uid)
 {
-    return arena_format(&all->core->scratch, "%s/%s", namespace, uid);
+    return arena_join(&all->core->scratch, namespace, "/", uid);
 }
 
 struct job *job_find(struct jobs *all, const char *namespace, const char *uid)
@@ -67,10 +96,12 @@ struct job *job_find(struct jobs *all, const char *namespace, const char *uid)
 static struct job *touch(struct jobs *all, const char *namespace, const char *uid)
 {
     static const struct write_methods methods = {.plan = action_plan, .done = action_done};
-    struct job *job = job_find(all, namespace, uid);
+    const char *key = key_of(all, namespace, uid);
+    struct job *job = map_get(&all->by_key, key);
     if (job == NULL) {
-        job = ALLOC(struct job);
-        job->key = text_copy(key_of(all, namespace, uid));
+        size_t size = strlen(key) + 1;
+        job = alloc_zeroed(1, sizeof(struct job) + size);
+        job->key = memcpy(job->key_text, key, size);
         job->namespace = map_get(&all->namespaces, namespace);
         if (job->namespace == NULL) {
             job->namespace = ALLOC(struct job_namespace);
@@ -81,9 +112,9 @@ static struct job *touch(struct jobs *all, const char *namespace, const char *ui
         job->task = (struct task){.run = job_sync, .stage = STAGE_JOBS};
         job->slot = (struct write_slot){.methods = &methods, .task = &job->task};
         job->owner.task = &job->task;
-        map_put(&all->by_key, job->key, job);
+        map_put_record(&all->by_key, job);
     }
-    agenda_wake(&all->core->agenda, &job->task);
+    wake(job);
     return job;
 }
 
@@ -93,7 +124,7 @@ static void wake_namespace(struct jobs *all, const char *name)
     if (namespace == NULL || !cache_is_synced(all->core->cache))
         return;
     LIST_FOR_EACH (struct job, job, &namespace->jobs, sibling)
-        agenda_wake(&all->core->agenda, &job->task);
+        wake(job);
 }
 
 static struct job *linked_job(const struct workload *workload)
@@ -144,7 +175,7 @@ static void workload_changed(struct jobs *all, const struct workload_object *old
     struct workload *workload = map_get(&all->workloads->by_key, meta->key);
     struct job *job = linked_job(workload);
     if (job != NULL) {
-        agenda_wake(&all->core->agenda, &job->task);
+        wake(job);
         job->workload_gone = new == NULL;
         if (old != NULL && !workload_is_finished(old))
             job_warn_if_stranded(job, new);
@@ -156,9 +187,9 @@ static void workload_changed(struct jobs *all, const struct workload_object *old
         job_link(touch(all, meta->namespace, new->owner_uid), workload);
 
     if (old == NULL || new == NULL || !text_equal(old->owner_uid, new->owner_uid)) {
-        LIST_FOR_EACH (struct job, seeker, &all->seeking, seeking) {
-            if (text_equal(seeker->namespace->name, meta->namespace))
-                agenda_wake(&all->core->agenda, &seeker->task);
+        LIST_FOR_EACH (struct job_ties, seeker, &all->seeking, seeking) {
+            if (text_equal(seeker->job->namespace->name, meta->namespace))
+                wake(seeker->job);
         }
     }
     if (stands_for_foreign_job(old) && stands_for_foreign_job(new) &&
@@ -188,7 +219,7 @@ static void wake_owner_of(struct jobs *all, const char *namespace, const char *n
         name == NULL ? NULL : map_get(&all->workloads->by_key, key_of(all, namespace, name));
     struct job *job = workload == NULL ? NULL : linked_job(workload);
     if (job != NULL)
-        agenda_wake(&all->core->agenda, &job->task);
+        wake(job);
 }
 
 bool job_has_pods(const struct job *job)
@@ -216,10 +247,12 @@ static void pod_changed(struct jobs *all, const struct pod_object *old,
 
 static void wake_descendants(struct job *job, size_t depth)
 {
-    LIST_FOR_EACH (struct job, child, &job->children, child_link) {
-        agenda_wake(&job_core(job)->agenda, &child->task);
+    if (job->ties == NULL)
+        return;
+    LIST_FOR_EACH (struct job_ties, child, &job->ties->children, child_link) {
+        wake(child->job);
         if (depth > 1)
-            wake_descendants(child, depth - 1);
+            wake_descendants(child->job, depth - 1);
     }
 }
 
@@ -233,10 +266,11 @@ static void follow_parent(struct jobs *all, struct job *job)
         return;
     }
     struct job *record = job_find(all, job->namespace->name, parent->uid);
-    if (record != NULL && job->child_link.list == &record->children)
+    if (record != NULL && ties_of(job)->child_link.list == &ties_of(record)->children)
         return;
     leave_parent(job);
-    list_append(&touch(all, job->namespace->name, parent->uid)->children, &job->child_link);
+    list_append(&ties_of(touch(all, job->namespace->name, parent->uid))->children,
+                &ties_of(job)->child_link);
 }
 
 static void job_changed(struct jobs *all, const struct job_object *old,
@@ -273,7 +307,7 @@ static void policy_changed(struct jobs *all, const struct object *policy, bool i
             continue;
         LIST_FOR_EACH (struct job, job, &namespace->jobs, sibling) {
             job->ran_free &= !is_new;
-            agenda_wake(&all->core->agenda, &job->task);
+            wake(job);
         }
     }
 }
@@ -322,6 +356,6 @@ void jobs_changed(struct jobs *all, const struct object *old, const struct objec
 
 void jobs_lead(struct jobs *all)
 {
-    LIST_FOR_EACH (struct job, job, &all->seeking, seeking)
-        agenda_wake(&all->core->agenda, &job->task);
+    LIST_FOR_EACH (struct job_ties, seeker, &all->seeking, seeking)
+        wake(seeker->job);
 }

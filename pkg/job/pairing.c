@@ -51,7 +51,7 @@ static void find_or_draft_workload(struct job *job)
 {
     struct jobs *all = job->namespace->all;
     const char *name = job_wanted_workload(job);
-    const char *key = arena_format(&all->core->scratch, "%s/%s", job->namespace->name, name);
+    const char *key = arena_join(&all->core->scratch, job->namespace->name, "/", name);
     struct workload *workload = map_get(&all->workloads->by_key, key);
     if (workload == NULL && job->object->prebuilt == NULL)
         workload = workload_draft(all->workloads, key);
@@ -66,7 +66,7 @@ static void find_or_draft_workload(struct job *job)
 
     job->workload = workload;
     if (workload == NULL) {
-        list_append(&all->seeking, &job->seeking);
+        job_set_seeking(job, true);
         return;
     }
     job_link(job, workload);
@@ -76,7 +76,7 @@ static void find_or_draft_workload(struct job *job)
 
 void job_choose_workload(struct job *job, bool wants_one)
 {
-    list_remove(&job->seeking);
+    job_set_seeking(job, false);
     job->workload = NULL;
     LIST_FOR_EACH (struct workload, workload, &job->workloads, owner_link) {
         if (job->workload == NULL || is_better(workload, job->workload))

@@ -17,6 +17,14 @@ enum action {
     ACTION_CANCEL,
 };
 
+/* What few jobs need. */
+struct job_ties {
+    struct job *job;
+    struct list children; /* the jobs that it controls */
+    struct link child_link;
+    struct link seeking;
+};
+
 /*
  * One for each UID that a Job has, or that a Workload or a pod names as its owner. Pods that know
  * only their Workload are counted in one that has the Workload's name for a UID.
@@ -26,13 +34,11 @@ struct job {
     const struct job_object *object;
     struct job_namespace *namespace;
     struct link sibling;
-    struct list children; /* the jobs that it controls */
-    struct link child_link;
+    struct job_ties *ties; /* NULL until it has had any */
     struct list workloads;
     struct workload *workload; /* the one of them that counts, or NULL */
     struct workload_owner owner;
     char *notice; /* what it was last told by an Event, or why it cannot start */
-    struct link seeking;
     struct task task;
     struct write_slot slot;
     int64_t next_look;
@@ -41,14 +47,13 @@ struct job {
     /* Where the UID is of another kind of job: its unfinished Workloads, and those with quota. */
     int32_t foreign_workloads, foreign_admissions;
     uint8_t action, sent;
-    bool is_news; /* it has changed since the first list, so no earlier manager has told it anything
-                   */
-    bool stale;   /* what its adapter looked up has changed, so it must be read again */
-    bool
-        ran_free; /* it was seen running in no group, so an edit that selects it does not stop it */
-    bool looks_by_name; /* no pod carries its UID, so the next look is for its name */
+    bool is_news : 1; /* changed since the first list, so no earlier manager has told it anything */
+    bool stale : 1;   /* what its adapter looked up has changed, so it must be read again */
+    bool ran_free : 1; /* seen running in no group, so an edit that selects it does not stop it */
+    bool looks_by_name : 1; /* no pod carries its UID, so the next look is for its name */
     /* A watch may lag, so each absence is confirmed by a deletion or a read. */
-    bool gone, workload_gone, pods_gone, ancestor_gone;
+    bool gone : 1, workload_gone : 1, pods_gone : 1, ancestor_gone : 1;
+    char key_text[];
 };
 
 struct job_namespace {
@@ -62,7 +67,7 @@ struct jobs {
     struct workloads *workloads;
     struct map by_key, namespaces;
 
-    struct list seeking; /* Jobs whose Workload is missing, or is someone else's */
+    struct list seeking; /* the ties of Jobs whose Workload is missing, or is someone else's */
 };
 
 static inline struct core *job_core(const struct job *job)
@@ -94,6 +99,9 @@ static inline bool job_has_quota(const struct job *job)
 /* jobs.c */
 struct job *job_find(struct jobs *all, const char *namespace, const char *uid);
 void job_free(struct job *job);
+size_t job_child_count(const struct job *job);
+/* Whether it is woken when a Workload of its namespace comes, goes or changes its owner. */
+void job_set_seeking(struct job *job, bool seeking);
 void job_link(struct job *job, struct workload *workload);
 /* Whether the cache has an unfinished pod of it, also one that Kueue's admission started. */
 bool job_has_pods(const struct job *job);
@@ -151,6 +159,6 @@ void template_patch_start(const struct job *job, struct json *patch);
 void template_patch_restore(const struct job *job, struct json *patch);
 /* A copy of the document in the scratch arena. */
 struct json *job_document(const struct job *job);
-/* Adds to patch what turns the job's document into edited. */
-void job_patch_towards(const struct job *job, const struct json *edited, struct json *patch);
+/* Adds to patch what turns document into edited. */
+void job_patch_towards(const struct json *document, const struct json *edited, struct json *patch);
 #endif

@@ -88,8 +88,7 @@ static enum action action_for_live_job(struct job *job, const struct standing *s
         return ACTION_READ_ANCESTOR;
     if (!object->suspended && (is_managed(standing) || job_has_quota(job)))
         return action_to_stop(job);
-    /* Some kinds refuse a change of their templates until their pods have stopped. */
-    bool restorable = object->meta.kind == KIND_JOB || object->live_pods == 0;
+    bool restorable = job_adapter(job)->edits_while_stopping || object->live_pods == 0;
     if (object->suspended && object->placed && stored != NULL && !admitted && restorable)
         return object->has_start_time ? ACTION_CLEAR_START_TIME : ACTION_RESTORE;
     return ACTION_NONE;
@@ -182,7 +181,7 @@ void job_sync(struct task *task)
     job->ran_free =
         job->object != NULL && !job->object->suspended && (job->ran_free || standing.unselected);
     job_choose_workload(job, is_managed(&standing) && !job_has_ended(job));
-    if (job->object == NULL && job->workloads.count + job->children.count + job->pods == 0 &&
+    if (job->object == NULL && job->workloads.count + job_child_count(job) + job->pods == 0 &&
         job->foreign_workloads == 0) {
         job_free(job);
         return;

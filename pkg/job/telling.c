@@ -15,7 +15,7 @@ static bool describes_pod_set(const struct workload_object *stored, const struct
     const struct pod_set *described = &stored->spec.pod_sets[index];
     const struct pod_set *own = &object->wanted.pod_sets[index];
     int32_t remaining =
-        object->meta.kind == KIND_JOB
+        object->meta.type->adapter->has_parallelism
             ? object->remaining_pods
             : own->count - (object->done_pods == NULL ? 0 : object->done_pods[index]);
     if (object->placed || !object->suspended)
@@ -68,8 +68,7 @@ static void tell_end(struct job *job)
     const struct condition *cancellation = stored == NULL ? NULL : workload_cancellation(stored);
     struct workload_owner *owner = &job->owner;
     if (object != NULL && object->outcome != JOB_UNFINISHED) {
-        /* Only the Job controller waits for the pods before it marks a job finished. */
-        owner->ran_to_end = object->meta.kind == KIND_JOB;
+        owner->ran_to_end = job_adapter(job)->ends_after_its_pods;
         owner->finish_reason = object->outcome == JOB_SUCCEEDED ? "Succeeded" : "Failed";
         owner->finish_message =
             object->outcome_message != NULL ? object->outcome_message : "The Job has finished";
@@ -86,7 +85,7 @@ static int32_t needed_pods(const struct job_object *object)
 {
     int32_t count = object->wanted.pod_sets[0].count;
     /* With nothing left to do it is about to finish, which frees all in one write. */
-    if (object->meta.kind != KIND_JOB || (object->remaining_pods == 0 && count > 0))
+    if (!object->meta.type->adapter->has_parallelism || (object->remaining_pods == 0 && count > 0))
         return INT32_MAX;
     int32_t needed = MAX_OF(object->remaining_pods, object->suspended ? 0 : object->live_pods);
     /* Partial admission lowers the count without any pod being done. */

@@ -149,15 +149,15 @@ static void join_patches(struct json *patch, const struct json *added)
     }
 }
 
-void job_patch_towards(const struct job *job, const struct json *edited, struct json *patch)
+void job_patch_towards(const struct json *document, const struct json *edited, struct json *patch)
 {
-    join_patches(patch, json_diff(patch->arena, job_document(job), edited));
+    join_patches(patch, json_diff(patch->arena, document, edited));
 }
 
 /* A merge patch replaces a list whole, and other kinds keep their templates in lists. */
 bool template_needs_document(const struct job *job)
 {
-    return job->object->meta.kind != KIND_JOB && !job_adapter(job)->is_run;
+    return !job_adapter(job)->has_plain_template && !job_adapter(job)->is_run;
 }
 
 typedef struct json *template_change(const struct job *job, size_t index);
@@ -165,18 +165,19 @@ typedef struct json *template_change(const struct job *job, size_t index);
 static void patch_templates(const struct job *job, template_change *change, struct json *patch)
 {
     const struct job_object *object = job->object;
-    if (object->meta.kind == KIND_JOB)
+    if (job_adapter(job)->has_plain_template)
         json_put(json_open_object(patch, "spec"), "template", change(job, 0));
     if (!template_needs_document(job))
         return;
-    struct json *edited = job_document(job);
+    const struct json *document = job_document(job);
+    struct json *edited = json_copy(document->arena, document);
     for (size_t i = 0; i < object->wanted.pod_set_count; i++) {
         const struct json *difference = change(job, i);
         if (difference != NULL)
             job_adapter(job)->edit_template(object->meta.type, cache_lookup(job_core(job)->cache),
                                             edited, i, difference);
     }
-    job_patch_towards(job, edited, patch);
+    job_patch_towards(document, edited, patch);
 }
 
 static struct json *change_to_start(const struct job *job, size_t index)
@@ -225,8 +226,9 @@ void template_patch_restore(const struct job *job, struct json *patch)
     /* A count that the user has changed since is the user's to keep. */
     const struct admission *admission = stored->status.admission;
     const struct pod_set *described =
-        object->meta.kind == KIND_JOB && stored->spec.pod_set_count == 1 ? &stored->spec.pod_sets[0]
-                                                                         : NULL;
+        job_adapter(job)->has_parallelism && stored->spec.pod_set_count == 1
+            ? &stored->spec.pod_sets[0]
+            : NULL;
     if (described != NULL && described->min_count > 0 && object->parallelism < described->count &&
         (admission == NULL ||
          (admission->pod_set_count == 1 && admission->pod_sets[0].count == object->parallelism)))

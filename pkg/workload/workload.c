@@ -219,14 +219,15 @@ static void done(struct write_slot *slot, const struct reply *reply)
 struct workload *workload_draft(struct workloads *all, const char *key)
 {
     static const struct write_methods methods = {.plan = plan, .done = done};
-    struct workload *workload = ALLOC(struct workload);
+    size_t size = strlen(key) + 1;
+    struct workload *workload = alloc_zeroed(1, sizeof(struct workload) + size);
     workload->all = all;
-    workload->key = text_copy(key);
+    workload->key = memcpy(workload->key_text, key, size);
     workload->task = (struct task){.run = sync_workload, .stage = STAGE_WORKLOADS};
     workload->slot = (struct write_slot){.methods = &methods, .task = &workload->task};
     workload->member.task = workload->place.task = &workload->task;
     workload->place.key = workload->key;
-    map_put(&all->by_key, workload->key, workload);
+    map_put_record(&all->by_key, workload);
     return workload;
 }
 
@@ -245,7 +246,6 @@ void workload_free(struct workload *workload)
     agenda_cancel(&workload->all->core->agenda, &workload->task);
     map_remove(&workload->all->by_key, workload->key);
     free(workload->refusal);
-    free(workload->key);
     free(workload);
 }
 

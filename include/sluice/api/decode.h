@@ -19,6 +19,9 @@ const struct json *decode_controller(const struct json *json);
 /* Fills in all but the name and counts. path names the template in problems. */
 void decode_pod_template(struct decoder *decoder, struct object *object,
                          const struct json *template, const char *path, struct pod_set *pod_set);
+/* The same, with the template's labels and annotations in another arena than the object's. */
+void decode_pod_template_in(struct arena *arena, struct decoder *decoder, struct object *object,
+                            const struct json *template, const char *path, struct pod_set *pod_set);
 /* The annotations that mean the same on a job and on a Workload. */
 void decode_workload_annotations(struct object *object, const struct json *json,
                                  struct workload_spec *spec);
@@ -35,6 +38,14 @@ int32_t decode_positive(struct object *object, const char *text, const char *pat
 /* An annotation that is true or false, in any of the spellings that Kueue takes. */
 bool decode_flag(struct object *object, const struct json *json, const char *annotation);
 
+/* sharing.c. labels_unshare takes the items of the result. */
+struct labels labels_share(struct pool *pool, const struct labels *labels);
+void labels_unshare(const struct label *items);
+/* Replaces the pod sets, which it overwrites, by shared ones. They keep their shapes. */
+void pod_sets_share(struct pool *pool, struct workload_spec *spec);
+/* Gives back the shapes too. */
+void pod_sets_unshare(const struct workload_spec *spec);
+
 kind_decoder decode_nothing, decode_labels_alone, decode_limit_range, decode_runtime_class,
     decode_priority_class, decode_pod, decode_flavor, decode_check, decode_cohort,
     decode_cluster_queue, decode_local_queue, decode_workload, decode_job;
@@ -50,5 +61,6 @@ extern const struct job_adapter batch_adapter, pipeline_run_adapter, task_run_ad
 void decode_quota_spec(struct object *object, const struct json *spec, const char *parent_field,
                        struct quota_spec *quota);
 double decode_weight(struct object *object, const struct json *spec);
-void decode_workload_status(struct workload_object *workload, const struct json *json);
+void decode_workload_status(struct decoder *decoder, struct workload_object *workload,
+                            const struct json *json);
 #endif

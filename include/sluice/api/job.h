@@ -36,27 +36,28 @@ struct job_object {
     const char *prebuilt;        /* the name of a Workload made for it beforehand, or NULL */
     /* What its Workload does not keep of how it was before its start, or NULL. */
     const struct json *original;
-    bool labelled; /* with a queue name, valid or not */
-
-    bool placed;           /* its templates carry the label that admission adds */
-    bool has_bare_pod_set; /* one of them does not */
+    const struct label *shared_labels; /* the reference that traits.labels was decoded with */
 
     /* Set by the adapter. */
-    bool suspended;
-    bool exempt; /* it has no pods of its own, and is never queued */
-    bool ending; /* it has been told to end, or is about to */
-    bool pods_ready;
-    int32_t live_pods; /* active or terminating; 1 where only "some" is known */
-    enum job_outcome outcome;
     const char *outcome_message;
     const int32_t *done_pods; /* for each pod set, those that will not run again; or NULL */
+    int32_t live_pods;        /* active or terminating; 1 where only "some" is known */
+    enum job_outcome outcome;
+    bool suspended : 1;
+    bool exempt : 1; /* it has no pods of its own, and is never queued */
+    bool ending : 1; /* it has been told to end, or is about to */
+    bool pods_ready : 1;
+
+    bool labelled : 1;         /* with a queue name, valid or not */
+    bool placed : 1;           /* its templates carry the label that admission adds */
+    bool has_bare_pod_set : 1; /* one of them does not */
 
     /* Only of a batch Job. */
+    bool has_start_time : 1; /* also of a run */
+    bool completions_follow_parallelism : 1;
     int32_t parallelism;
     int32_t completions;    /* negative: absent */
     int32_t remaining_pods; /* the most that it may still run at once */
-    bool completions_follow_parallelism;
-    bool has_start_time; /* also of a run */
 };
 
 struct job_pod_set {
@@ -97,6 +98,11 @@ struct job_adapter {
     const char *pod_label;
     /* Where some pods lack that label: a selector for them, which the job's name completes. */
     const char *unlabelled_pods;
+    /* Its one template is spec.template, so that a patch of it needs no document. */
+    bool has_plain_template;
+    bool has_parallelism;      /* it sets the counts that only a batch Job has */
+    bool edits_while_stopping; /* its templates may change before its pods have stopped */
+    bool ends_after_its_pods;  /* its controller marks it finished only once they have stopped */
     bool looks_up; /* its pod sets depend on objects of described kinds that have no adapter */
     bool is_run;   /* a Tekton run: it takes no quota, and cannot be held once it has started */
 };

@@ -71,6 +71,8 @@ struct kind {
 const struct kind *kind_get(enum kind_id id);
 /* NULL for a kind that is turned off. */
 const struct kind *kind_followed(const struct settings *settings, enum kind_id id);
+/* Either of the two: also a kind that is turned off, and a described one. */
+const struct kind *kind_known(const struct settings *settings, enum kind_id id);
 /* The enabled kind of job that an owner reference names, in any version, or KIND_COUNT. */
 enum kind_id kind_of_job(const struct settings *settings, const char *api_version,
                          const char *name);

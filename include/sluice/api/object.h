@@ -18,13 +18,13 @@ struct object {
     const char *name, *uid;
     uint64_t resource_version;
     int64_t generation, created_at;
-    const char **finalizers;
+    const char *const *finalizers;
+    const struct kind *type;
+    struct problem *problems;
+    struct arena arena; /* holds the object itself too */
     uint32_t finalizer_count;
     enum kind_id kind;
-    const struct kind *type;
     bool deleting;
-    struct problem *problems;
-    struct arena arena;
 
     /* Kept by the cache. */
     uint32_t list_number;
@@ -36,6 +36,9 @@ struct decoder {
     const struct settings *settings;
     const struct lookup *lookup; /* for adapters that read other objects; may be NULL */
     struct pod_shapes shapes;    /* release it after the last object */
+    struct pool shared;          /* what like objects have in common */
+    /* What the last object took, of each kind and with that many conditions. */
+    uint16_t sizes[KIND_COUNT][4];
 };
 
 /* The result has the struct of its kind. A missing name or UID becomes "". */
@@ -56,6 +59,9 @@ struct conditions {
 };
 
 struct conditions conditions_decode(struct arena *arena, const struct json *json);
+/* The same, with the messages in a pool. */
+struct conditions conditions_share(struct pool *pool, struct arena *arena, const struct json *json);
+void conditions_unshare(const struct conditions *conditions);
 void conditions_encode(const struct conditions *conditions, struct json *array);
 bool conditions_equal(const struct conditions *a, const struct conditions *b);
 const struct condition *conditions_find(const struct conditions *conditions, const char *type);

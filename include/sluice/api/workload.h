@@ -14,7 +14,11 @@ struct pod_set {
     bool has_pod_affinity;
 };
 
-enum priority_source { PRIORITY_UNNAMED, PRIORITY_FROM_POD_CLASS, PRIORITY_FROM_WORKLOAD_CLASS };
+enum __attribute__((packed)) priority_source {
+    PRIORITY_UNNAMED,
+    PRIORITY_FROM_POD_CLASS,
+    PRIORITY_FROM_WORKLOAD_CLASS,
+};
 
 struct workload_spec {
     const char *queue_name;     /* or NULL */
@@ -22,9 +26,9 @@ struct workload_spec {
     const char *gated_by;       /* or NULL */
     const struct pod_set *pod_sets;
     uint32_t pod_set_count;
-    enum priority_source priority_source;
     int32_t priority;
     int32_t max_execution_seconds; /* 0: no limit */
+    enum priority_source priority_source;
     bool has_priority;
     bool inactive;
 };
@@ -84,17 +88,17 @@ struct workload_object {
     struct object meta;
     struct workload_spec spec;
     struct workload_status status;
-    const char *owner_uid;     /* NULL for a Workload that stands alone */
-    const char *job_name;      /* that its owner reference names, or NULL */
-    enum kind_id owner_kind;   /* KIND_COUNT if it has no owner that Sluice can run */
-    const char *foreign_owner; /* the kind of an owner that Sluice cannot run, or NULL */
-    bool external;             /* that owner's controller gives back the quota after an eviction */
+    const char *owner_uid;           /* NULL for a Workload that stands alone */
+    const char *job_name;            /* that its owner reference names, or NULL */
+    const char *foreign_owner;       /* the kind of an owner that Sluice cannot run, or NULL */
     const struct json *other_owners; /* owner references that control nothing, or NULL */
-    uint64_t sequence;               /* 0 unless Sluice made it */
-    bool of_pod_group;
-    int32_t group_index;             /* in a LeaderWorkerSet */
     const char *groups, *release_by; /* its annotations for concurrency groups, or NULL */
-    bool gated;                      /* its job may not run without its slots */
+    uint64_t sequence;               /* 0 unless Sluice made it */
+    enum kind_id owner_kind;         /* KIND_COUNT if it has no owner that Sluice can run */
+    int32_t group_index;             /* in a LeaderWorkerSet */
+    bool external; /* a foreign owner gives back the quota itself after an eviction */
+    bool of_pod_group;
+    bool gated; /* its job may not run without its slots */
 };
 
 bool pod_set_equal(const struct pod_set *a, const struct pod_set *b);

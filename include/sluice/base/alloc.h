@@ -32,6 +32,12 @@ char *arena_text(struct arena *arena, const char *text);
 /* Adds a terminating NUL. */
 char *arena_bytes(struct arena *arena, const char *bytes, size_t length);
 char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The three texts as one. */
+char *arena_join(struct arena *arena, const char *first, const char *separator, const char *second);
+/* Starts an empty arena with a chunk of this size, or of 64 KiB if that is less. */
+void arena_reserve(struct arena *arena, size_t bytes);
+/* A reserve that would hold the same allocations in one chunk, or SIZE_MAX if none would. */
+size_t arena_size(const struct arena *arena);
 /* Forgets the contents but keeps a modest chunk for reuse. */
 void arena_reset(struct arena *arena);
 void arena_release(struct arena *arena);

@@ -64,7 +64,7 @@ static inline void *vector_at(const struct vector *vector, size_t index)
 
 /* A binary heap of embedded nodes. position is 0 for a node that is in no heap. */
 struct heap_node {
-    size_t position;
+    uint32_t position;
 };
 
 typedef bool heap_before(const struct heap_node *a, const struct heap_node *b);
@@ -83,6 +83,7 @@ void heap_release(struct heap *heap);
 /* From strings to non-NULL pointers. Keys are borrowed: keep each inside its value. */
 struct map {
     struct map_slot *slots;
+    const char **keys; /* NULL in a map of records */
     size_t count;
     size_t capacity;
 };
@@ -91,6 +92,8 @@ struct map {
 void *map_get(const struct map *map, const char *key);
 /* Replaces both key and value where the key is present. */
 void map_put(struct map *map, const char *key, void *value);
+/* The same in less memory, where the key is the first member. A map takes only one of the two. */
+void map_put_record(struct map *map, void *record);
 /* Returns the value, or NULL. */
 void *map_remove(struct map *map, const char *key);
 /* Start with *cursor at 0. Returns NULL at the end. The map must not change meanwhile. */

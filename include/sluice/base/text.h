@@ -19,6 +19,12 @@ bool text_is_empty(const char *text);
 bool text_has_prefix(const char *text, const char *prefix);
 /* Decimal with an optional sign, and nothing else. False for NULL and on overflow. */
 bool text_to_int64(const char *text, int64_t *value);
+struct int_text {
+    char text[24];
+};
+
+/* In decimal, at a fraction of printf's cost. */
+struct int_text text_of_int(int64_t value);
 /* The length of the longest prefix of at most limit bytes that splits no UTF-8 character. */
 size_t text_prefix_length(const char *text, size_t limit);
 uint64_t text_hash(const char *bytes, size_t length);
