@@ -23,13 +23,14 @@ static const char *decode_field(struct arena *arena, const struct json *json, co
     return arena_text(arena, text);
 }
 
-static const char *share_message(struct pool *pool, const struct json *condition)
+static const char *share_message(struct byte_pool *pool, const struct json *condition)
 {
     const char *message = json_text(json_get(condition, "message"));
     return pool_share_text(pool, message == NULL ? "" : message);
 }
 
-static struct conditions decode(struct pool *pool, struct arena *arena, const struct json *json)
+static struct conditions decode(struct byte_pool *pool, struct arena *arena,
+                                const struct json *json)
 {
     struct conditions conditions = {0};
     if (json_count(json) > 0)
@@ -52,7 +53,8 @@ struct conditions conditions_decode(struct arena *arena, const struct json *json
     return decode(NULL, arena, json);
 }
 
-struct conditions conditions_share(struct pool *pool, struct arena *arena, const struct json *json)
+struct conditions conditions_share(struct byte_pool *pool, struct arena *arena,
+                                   const struct json *json)
 {
     return decode(pool, arena, json);
 }

@@ -2,7 +2,7 @@
 #include "sluice/api/decode.h"
 
 /* The strings are shared as one run, so that equal labels make equal arrays of pointers. */
-struct labels labels_share(struct pool *pool, const struct labels *labels)
+struct labels labels_share(struct byte_pool *pool, const struct labels *labels)
 {
     if (labels->count == 0)
         return (struct labels){0};
@@ -30,7 +30,7 @@ void labels_unshare(const struct label *items)
     pool_unshare(items);
 }
 
-void pod_sets_share(struct pool *pool, struct workload_spec *spec)
+void pod_sets_share(struct byte_pool *pool, struct workload_spec *spec)
 {
     if (spec->pod_set_count == 0) {
         spec->pod_sets = NULL;

@@ -3,26 +3,26 @@
 
 struct pool_entry {
     struct pool_entry *next;
-    struct pool *pool;
+    struct byte_pool *pool;
     size_t references;
     uint32_t hash, size;
     char bytes[];
 };
 
-static struct pool_entry **bucket_of(const struct pool *pool, uint32_t hash)
+static struct pool_entry **bucket_of(const struct byte_pool *pool, uint32_t hash)
 {
     return &pool->buckets[hash & (pool->capacity - 1)];
 }
 
-static void insert(struct pool *pool, struct pool_entry *entry)
+static void insert(struct byte_pool *pool, struct pool_entry *entry)
 {
     entry->next = *bucket_of(pool, entry->hash);
     *bucket_of(pool, entry->hash) = entry;
 }
 
-static void grow(struct pool *pool)
+static void grow(struct byte_pool *pool)
 {
-    struct pool old = *pool;
+    struct byte_pool old = *pool;
     pool->capacity = MAX_OF(2 * old.capacity, 8);
     pool->buckets = alloc_zeroed(pool->capacity, sizeof(struct pool_entry *));
     for (size_t i = 0; i < old.capacity; i++) {
@@ -34,7 +34,7 @@ static void grow(struct pool *pool)
     free(old.buckets);
 }
 
-void *pool_share(struct pool *pool, const void *bytes, size_t size)
+void *pool_share(struct byte_pool *pool, const void *bytes, size_t size)
 {
     assert(size <= UINT32_MAX);
     if (pool->count == pool->capacity)
@@ -55,7 +55,7 @@ void *pool_share(struct pool *pool, const void *bytes, size_t size)
     return entry->bytes;
 }
 
-const char *pool_share_text(struct pool *pool, const char *text)
+const char *pool_share_text(struct byte_pool *pool, const char *text)
 {
     return pool_share(pool, text, strlen(text) + 1);
 }
@@ -67,7 +67,7 @@ void pool_unshare(const void *shared)
     struct pool_entry *entry = CONTAINER_OF(shared, struct pool_entry, bytes);
     if (--entry->references > 0)
         return;
-    struct pool *pool = entry->pool;
+    struct byte_pool *pool = entry->pool;
     struct pool_entry **link = bucket_of(pool, entry->hash);
     while (*link != entry)
         link = &(*link)->next;
@@ -75,6 +75,6 @@ void pool_unshare(const void *shared)
     free(entry);
     if (--pool->count == 0) {
         free(pool->buckets);
-        *pool = (struct pool){0};
+        *pool = (struct byte_pool){0};
     }
 }

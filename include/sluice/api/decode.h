@@ -39,10 +39,10 @@ int32_t decode_positive(struct object *object, const char *text, const char *pat
 bool decode_flag(struct object *object, const struct json *json, const char *annotation);
 
 /* sharing.c. labels_unshare takes the items of the result. */
-struct labels labels_share(struct pool *pool, const struct labels *labels);
+struct labels labels_share(struct byte_pool *pool, const struct labels *labels);
 void labels_unshare(const struct label *items);
 /* Replaces the pod sets, which it overwrites, by shared ones. They keep their shapes. */
-void pod_sets_share(struct pool *pool, struct workload_spec *spec);
+void pod_sets_share(struct byte_pool *pool, struct workload_spec *spec);
 /* Gives back the shapes too. */
 void pod_sets_unshare(const struct workload_spec *spec);
 

@@ -36,7 +36,7 @@ struct decoder {
     const struct settings *settings;
     const struct lookup *lookup; /* for adapters that read other objects; may be NULL */
     struct pod_shapes shapes;    /* release it after the last object */
-    struct pool shared;          /* what like objects have in common */
+    struct byte_pool shared;     /* what like objects have in common */
     /* What the last object took, of each kind and with that many conditions. */
     uint16_t sizes[KIND_COUNT][4];
 };
@@ -60,7 +60,8 @@ struct conditions {
 
 struct conditions conditions_decode(struct arena *arena, const struct json *json);
 /* The same, with the messages in a pool. */
-struct conditions conditions_share(struct pool *pool, struct arena *arena, const struct json *json);
+struct conditions conditions_share(struct byte_pool *pool, struct arena *arena,
+                                   const struct json *json);
 void conditions_unshare(const struct conditions *conditions);
 void conditions_encode(const struct conditions *conditions, struct json *array);
 bool conditions_equal(const struct conditions *a, const struct conditions *b);
