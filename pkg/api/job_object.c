@@ -58,9 +58,18 @@ void decode_job_traits(struct object *object, const struct json *json, struct jo
                   traits);
 }
 
+/* NULL if it is absent or empty. A job with an adapter has kept all its labels already. */
+static const char *keep_label(struct object *object, const struct json *json, const char *key)
+{
+    if (object->type->adapter == NULL)
+        return copy_unless_empty(object, decode_label(json, key));
+    const char *value = labels_get(&((struct job_object *)object)->traits.labels, key);
+    return text_is_empty(value) ? NULL : value;
+}
+
 static const char *decode_queue_name(struct object *object, const struct json *json)
 {
-    const char *name = copy_unless_empty(object, decode_label(json, LABEL_QUEUE_NAME));
+    const char *name = keep_label(object, json, LABEL_QUEUE_NAME);
     if (name == NULL || name_is_valid(name))
         return name;
     problem_invalid(
@@ -72,7 +81,7 @@ static const char *decode_queue_name(struct object *object, const struct json *j
 static void decode_priority(struct object *object, const struct json *json,
                             struct workload_spec *wanted)
 {
-    wanted->priority_class = copy_unless_empty(object, decode_label(json, LABEL_PRIORITY_CLASS));
+    wanted->priority_class = keep_label(object, json, LABEL_PRIORITY_CLASS);
     wanted->priority_source = PRIORITY_FROM_WORKLOAD_CLASS;
     if (wanted->priority_class != NULL)
         return;

@@ -190,13 +190,13 @@ static void decode_finalizers(struct object *object, const struct json *list)
     object->finalizer_count = (uint32_t)count;
 }
 
-static void decode_metadata(struct object *object, const struct json *metadata)
+static void decode_metadata(struct byte_pool *shared, struct object *object, const struct json *metadata)
 {
     const char *name = json_text(json_get(metadata, "name"));
     name = name == NULL ? "" : name;
     if (object->type->namespaced) {
-        const char *namespace = decode_text(object, metadata, "namespace");
-        object->namespace = namespace == NULL ? "" : namespace;
+        const char *namespace = json_text(json_get(metadata, "namespace"));
+        object->namespace = pool_share_text(shared, namespace == NULL ? "" : namespace);
         object->key = arena_join(&object->arena, object->namespace, "/", name);
         object->name = object->key + strlen(object->namespace) + 1;
     } else {
@@ -221,7 +221,7 @@ static struct object *decode_within(size_t bytes, struct decoder *decoder, enum 
     object->kind = kind;
     object->type = type;
     object->resource_version = object_version_of(json);
-    decode_metadata(object, json_get(json, "metadata"));
+    decode_metadata(&decoder->shared, object, json_get(json, "metadata"));
     if (json != NULL && json->truncated)
         problem_invalid(
             object, "the object is nested deeper than %d levels, or has a part larger than %zu MiB",
@@ -254,6 +254,7 @@ void object_free(struct object *object)
         return;
     if (object->type->release != NULL)
         object->type->release(object);
+    pool_unshare(object->namespace);
     free(object->document);
     arena_release(&object->arena);
 }

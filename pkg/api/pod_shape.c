@@ -36,7 +36,9 @@ static void write_key(struct buffer *key, const struct json *spec)
     for (size_t i = 0; i < ARRAY_LENGTH(spec_fields); i++) {
         const struct json *value = json_at(spec, spec_fields[i]);
         if (value != NULL) {
-            buffer_format(key, ",\"%s\":", spec_fields[i]);
+            buffer_add(key, ",\"");
+            buffer_add(key, spec_fields[i]);
+            buffer_add(key, "\":");
             json_write_sorted(key, value);
         }
     }

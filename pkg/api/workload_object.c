@@ -76,10 +76,11 @@ void decode_pod_template(struct decoder *decoder, struct object *object,
 void decode_workload_annotations(struct object *object, const struct json *json,
                                  struct workload_spec *spec)
 {
-    const char *gated_by = decode_annotation(json, ANNOTATION_GATED_BY);
+    const struct json *annotations = json_at(json, "metadata.annotations");
+    const char *gated_by = json_text(json_get(annotations, ANNOTATION_GATED_BY));
     spec->gated_by = text_is_empty(gated_by) ? NULL : arena_text(&object->arena, gated_by);
     for (size_t i = 0; i < ARRAY_LENGTH(unsupported_annotations); i++) {
-        const char *value = decode_annotation(json, unsupported_annotations[i].annotation);
+        const char *value = json_text(json_get(annotations, unsupported_annotations[i].annotation));
         if (!text_is_empty(value) && !text_equal(value, unsupported_annotations[i].off))
             problem_unsupported(object, "metadata.annotations[%s]: %s not supported",
                                 unsupported_annotations[i].annotation,
@@ -113,13 +114,19 @@ static void decode_pod_set(struct arena *scratch, struct decoder *decoder, struc
     }
 }
 
+static const char *share_name(struct decoder *decoder, const struct json *json, const char *path)
+{
+    const char *text = json_text(json_at(json, path));
+    return text_is_empty(text) ? NULL : pool_share_text(&decoder->shared, text);
+}
+
 static void decode_spec(struct decoder *decoder, struct workload_object *workload,
                         const struct json *json)
 {
     struct object *object = &workload->meta;
     struct workload_spec *spec = &workload->spec;
-    spec->queue_name = decode_text(object, json, "queueName");
-    spec->priority_class = decode_text(object, json, "priorityClassRef.name");
+    spec->queue_name = share_name(decoder, json, "queueName");
+    spec->priority_class = share_name(decoder, json, "priorityClassRef.name");
     if (spec->priority_class != NULL)
         spec->priority_source =
             text_equal(json_text(json_at(json, "priorityClassRef.group")), KUEUE_GROUP)
@@ -218,6 +225,8 @@ static void decode_owners(struct decoder *decoder, struct workload_object *workl
 void release_workload(struct object *object)
 {
     const struct workload_object *workload = (struct workload_object *)object;
+    pool_unshare(workload->spec.queue_name);
+    pool_unshare(workload->spec.priority_class);
     pod_sets_unshare(&workload->spec);
     conditions_unshare(&workload->status.conditions);
 }
@@ -294,6 +303,8 @@ const char *workload_name_for(struct arena *arena, const struct kind *kind, cons
 
 bool pod_set_equal(const struct pod_set *a, const struct pod_set *b)
 {
+    if (a == b)
+        return true;
     return a->count == b->count && a->min_count == b->min_count && strcmp(a->name, b->name) == 0 &&
            pod_shape_equal(a->shape, b->shape) && labels_equal(&a->labels, &b->labels) &&
            labels_equal(&a->annotations, &b->annotations);

@@ -76,11 +76,19 @@ static void add_json_escape(struct buffer *buffer, uint32_t character)
         buffer_format(buffer, "\\u%04x", character);
 }
 
+static bool is_plain_in_json(char byte)
+{
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+}
+
 void buffer_add_json_string(struct buffer *buffer, const char *bytes, size_t length)
 {
+    size_t plain = 0;
+    while (plain < length && is_plain_in_json(bytes[plain]))
+        plain++;
     buffer_append(buffer, "\"", 1);
     size_t start = 0;
-    for (size_t at = 0; at < length;) {
+    for (size_t at = plain; at < length;) {
         uint32_t character = (unsigned char)bytes[at];
         size_t size =
             character < 0x80 ? 1 : text_next_character(bytes + at, length - at, &character);

@@ -1,6 +1,5 @@
 /* Points in time as RFC 3339 text. */
 #include <ctype.h>
-#include <stdio.h>
 #include <time.h>
 
 #include "sluice/base.h"
@@ -77,18 +76,28 @@ bool time_parse(const char *text, int64_t *time)
     return true;
 }
 
+/* Overwrites the zeros before end. */
+static void put_digits(char *end, int64_t value)
+{
+    for (; value > 0; value /= 10)
+        *--end = (char)('0' + value % 10);
+}
+
 static struct time_text format_utc(int64_t time, bool with_microseconds)
 {
-    struct time_text result = {0};
     time = MAX_OF(time, 0);
     time_t seconds = time / SECOND;
     struct tm parts;
     gmtime_r(&seconds, &parts);
-    size_t length = strftime(result.text, sizeof(result.text), "%Y-%m-%dT%H:%M:%SZ", &parts);
+    struct time_text result = {"0000-00-00T00:00:00Z"};
     if (with_microseconds) {
-        (void)snprintf(result.text + length - 1, sizeof(result.text) - length, ".%06dZ",
-                       (int)(time % SECOND / 1000));
+        result = (struct time_text){"0000-00-00T00:00:00.000000Z"};
+        put_digits(result.text + 26, time % SECOND / 1000);
     }
+    const int fields[] = {parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday,
+                          parts.tm_hour,        parts.tm_min,     parts.tm_sec};
+    for (size_t i = 0; i < ARRAY_LENGTH(fields); i++)
+        put_digits(result.text + 4 + 3 * i, fields[i]);
     return result;
 }
 

@@ -1,7 +1,4 @@
 /* Making and changing trees. */
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "tree.h"
 
 struct json *json_new(struct arena *arena, enum json_type type)
@@ -110,9 +107,9 @@ void json_put_text(struct json *parent, const char *key, const char *text)
 
 void json_put_int(struct json *parent, const char *key, int64_t value)
 {
-    struct json_number_text number;
-    int length = snprintf(number.text, sizeof(number.text), "%" PRId64, value);
-    attach(parent, key, json_new_scalar(parent->arena, JSON_NUMBER, number.text, (size_t)length));
+    struct int_text number = text_of_int(value);
+    attach(parent, key,
+           json_new_scalar(parent->arena, JSON_NUMBER, number.text, strlen(number.text)));
 }
 
 void json_put_bool(struct json *parent, const char *key, bool value)

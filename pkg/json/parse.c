@@ -7,6 +7,8 @@
 #include "tree.h"
 
 #define MAX_WRAPPERS 2
+/* Holds the tree of a usual Job or Workload. */
+#define USUAL_TREE_BYTES 16384
 
 struct json_stream {
     yajl_handle parser;
@@ -214,6 +216,8 @@ struct json_stream *json_stream_new(enum json_stream_mode mode, json_stream_hand
     stream->handler = handler;
     stream->context = context;
     stream->arena = mode == JSON_STREAM_LIST ? &stream->envelope : &stream->delivered;
+    if (handler != NULL)
+        arena_reserve(&stream->delivered, USUAL_TREE_BYTES);
     stream->parser = yajl_alloc(&callbacks, NULL, stream);
     /* Invalid UTF-8 in one object must not end the stream; json_write replaces it. */
     yajl_config(stream->parser, yajl_dont_validate_strings, 1);

@@ -1,28 +1,42 @@
 /* Looking into a tree. */
 #include "tree.h"
 
-static const struct json *member(const struct json *object, const char *key, size_t length)
+/* What follows key in name, or NULL if name does not start with it. name ends at stop too. */
+static const char *after_key(const char *name, char stop, const char *key)
+{
+    for (; *key != '\0'; key++, name++) {
+        if (*name != *key || *name == stop)
+            return NULL;
+    }
+    return name;
+}
+
+/* Moves *name on to where it ends, if there is such a member. */
+static inline const struct json *member(const struct json *object, const char **name, char stop)
 {
     if (!json_is(object, JSON_OBJECT))
         return NULL;
     JSON_FOR_EACH (child, object) {
-        if ((length == 0 || child->key[0] == key[0]) && strncmp(child->key, key, length) == 0 &&
-            child->key[length] == '\0')
+        const char *rest = after_key(*name, stop, child->key);
+        if (rest != NULL && (*rest == stop || *rest == '\0')) {
+            *name = rest;
             return json_is_null(child) ? NULL : child;
+        }
     }
     return NULL;
 }
 
 const struct json *json_get(const struct json *object, const char *key)
 {
-    return key == NULL ? NULL : member(object, key, strlen(key));
+    return key == NULL ? NULL : member(object, &key, '\0');
 }
 
 const struct json *json_at(const struct json *object, const char *path)
 {
-    for (const char *dot; (dot = strchr(path, '.')) != NULL; path = dot + 1)
-        object = member(object, path, (size_t)(dot - path));
-    return json_get(object, path);
+    do
+        object = member(object, &path, '.');
+    while (object != NULL && *path++ == '.');
+    return object;
 }
 
 bool json_is(const struct json *value, enum json_type type)

@@ -40,8 +40,8 @@ void status_await_stop(struct view *view)
 static void show_reserved(struct view *view)
 {
     status_keep(view, CONDITION_QUOTA_RESERVED, true, "QuotaReserved",
-                arena_format(&view->core->scratch, "Quota reserved in ClusterQueue %s",
-                             view->status.admission->cluster_queue));
+                arena_join(&view->core->scratch, "Quota reserved in ClusterQueue", " ",
+                           view->status.admission->cluster_queue));
 }
 
 static void show_unadmitted(struct view *view)
