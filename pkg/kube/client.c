@@ -350,6 +350,8 @@ static void fail_transfer(struct kube_call *call, CURLcode code)
         fail_at_server(call, "cannot read the reply of", "it is larger than 32 MiB");
     else if (call->kube->options.config->proxy_url != NULL)
         fail_at_server(call, "cannot reach, through proxy-url,", cause);
+    else if (call->kube->route.proxy != NULL)
+        fail_at_server(call, "cannot reach, through the environment's proxy,", cause);
     else
         fail_at_server(call, "cannot reach", cause);
 }

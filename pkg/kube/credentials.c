@@ -177,6 +177,10 @@ bool credentials_ready(struct credentials *credentials)
 unsigned credentials_apply(const struct credentials *credentials, CURL *easy,
                            struct curl_slist **headers)
 {
+    /* Newer libcurls keep both by the files' paths, which stay the same as their contents rotate.
+     */
+    curl_easy_setopt(easy, CURLOPT_CA_CACHE_TIMEOUT, 0L);
+    curl_easy_setopt(easy, CURLOPT_SSL_SESSIONID_CACHE, 0L);
     if (credentials->authority.text != NULL) {
         curl_easy_setopt(easy, CURLOPT_CAINFO, credentials->authority.path);
         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);

@@ -4,6 +4,8 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
+#include "sluice/kube/proxy.h"
+
 #define CONNECT_SECONDS 10L
 #define KEEPALIVE_IDLE_SECONDS 15L
 #define KEEPALIVE_INTERVAL_SECONDS 5L
@@ -26,12 +28,12 @@ struct route route_make(const struct kubeconfig *config)
     const char *host = url_part(&arena, url, CURLUPART_HOST);
     const char *port = url_part(&arena, url, CURLUPART_PORT);
     const char *prefix = url_part(&arena, url, CURLUPART_PATH);
-    struct route route = {
-        .config = config,
-        .loopback = text_equal(host, "localhost") || text_equal(host, "[::1]") ||
-                    (text_has_prefix(host, "127.") && host[strspn(host, "0123456789.")] == '\0'),
-    };
-    if (config->tls_server_name != NULL && text_has_prefix(config->server, "https://")) {
+    bool secure = text_has_prefix(config->server, "https://");
+    struct route route = {.config = config,
+                          .proxy = config->proxy_url != NULL
+                                       ? text_copy(config->proxy_url)
+                                       : proxy_from_environment(secure, host, port)};
+    if (config->tls_server_name != NULL && secure) {
         route.base_url = text_format("https://%s:%s%s", config->tls_server_name, port,
                                      text_equal(prefix, "/") ? "" : prefix);
         route.connect_to = curl_slist_append(NULL, arena_format(&arena, "::%s:%s", host, port));
@@ -47,6 +49,7 @@ struct route route_make(const struct kubeconfig *config)
 void route_release(struct route *route)
 {
     free(route->base_url);
+    free(route->proxy);
     free(route->host_header);
     curl_slist_free_all(route->connect_to);
 }
@@ -84,12 +87,9 @@ void route_apply(const struct route *route, const char *path, CURL *easy,
         curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, 0L);
         curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, 0L);
     }
-    if (config->proxy_url != NULL) {
-        curl_easy_setopt(easy, CURLOPT_PROXY, config->proxy_url);
-        curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
-    } else if (route->loopback) { /* As with kubectl, HTTPS_PROXY does not apply to it. */
-        curl_easy_setopt(easy, CURLOPT_PROXY, "");
-    }
+    /* Empty texts keep libcurl from reading the environment. */
+    curl_easy_setopt(easy, CURLOPT_PROXY, route->proxy != NULL ? route->proxy : "");
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
     if (route->connect_to != NULL) {
         curl_easy_setopt(easy, CURLOPT_CONNECT_TO, route->connect_to);
         *headers = curl_slist_append(*headers, route->host_header);

@@ -8,7 +8,7 @@
 struct route {
     const struct kubeconfig *config;
     char *base_url;
-    bool loopback;
+    char *proxy; /* or NULL */
     /* Both are set only for a tls-server-name, which takes the host's place in base_url. */
     struct curl_slist *connect_to;
     char *host_header;
