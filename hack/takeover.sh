@@ -122,13 +122,24 @@ restore_objects() { # FILE
   [[ $(jq '.items | length' "$1") == 0 ]] || kubectl apply --server-side --force-conflicts --filename "$1"
 }
 
-# What a stopped Kueue has left must not replace what a running one had.
+cluster_id() { kubectl get namespace kube-system --output 'jsonpath={.metadata.uid}'; }
+
+check_folder() {
+  local here
+  here=$(cluster_id)
+  [[ ! -e $dir/cluster || $(<"$dir/cluster") == "$here" ]] || die "$dir belongs to another cluster"
+}
+
+# What a stopped Kueue has left must not replace what a running one had. One that has come back may
+# have been changed since.
 save() {
+  [[ ! -e $dir/undone ]] || rm -f "$dir/manager" "$dir/undone"
   [[ ! -e $dir/manager ]] || return 0
   find_manager $kueue_manager
   ((replicas > 0)) || die "Kueue has been stopped already: name the folder that was used then"
   say "Saving Kueue's registrations in $dir"
   mkdir -p "$dir"
+  cluster_id >"$dir/cluster"
   kubectl sluice preflight --print-config >"$dir/configuration.yaml"
   save_objects $webhooks >"$dir/webhooks.json"
   save_objects apiservices >"$dir/apiservices.json"
@@ -138,6 +149,8 @@ save() {
 
 load() {
   [[ -e $dir/manager ]] || die "$dir was not written by stop-kueue"
+  [[ ! -e $dir/undone ]] || die "$dir is of a takeover that has been undone"
+  check_folder
   read -r namespace name replicas <"$dir/manager"
 }
 
@@ -177,8 +190,18 @@ hand_over_admissions() {
   [[ -z $workloads ]] || kubectl replace --filename - <<<"$workloads" >/dev/null
 }
 
+# Going on would refuse new jobs, with no start to follow.
+exit_if_replaced() { # SELECTOR SUCCESSOR_SELECTOR
+  if is_stopped "$1" && ! is_stopped "$2"; then
+    say "It has been replaced already; nothing was changed"
+    exit
+  fi
+}
+
 stop-kueue() {
   local crd
+  check_folder
+  exit_if_replaced $kueue_manager $sluice
   preflight
   store_as_v1beta2
   save
@@ -218,6 +241,7 @@ start-sluice() { # IMAGE
 
 # Unlike uninstall.sh this leaves the finalizers, which Kueue needs and would not put back.
 stop-sluice() {
+  exit_if_replaced $sluice $kueue_manager
   preflight --to-kueue
   find_manager $sluice
   pause
@@ -243,6 +267,7 @@ start-kueue() {
   restore_objects "$dir/webhooks.json"
   restore_objects "$dir/apiservices.json"
   resume
+  touch "$dir/undone"
 }
 
 case ${1:-}/$# in

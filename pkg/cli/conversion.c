@@ -147,10 +147,14 @@ static void convert_remote_cluster(const struct conversion *conversion, struct j
     }
 }
 
-/* In v1beta2 a section is on by being there. Returns it if it stays. */
-static struct json *keep_if_enabled(struct json *object, const char *key)
+/* v1beta2 has no switch in a section. Returns the section if it stays. */
+static struct json *keep_if_enabled(const struct conversion *conversion, struct json *object,
+                                    const char *key)
 {
     struct json *section = member(object, key);
+    if (member(section, "enable") != NULL && !json_is(member(section, "enable"), JSON_BOOL))
+        report(conversion, SEVERITY_ERROR, arena_format(object->arena, "%s.enable", key),
+               "must be true or false");
     if (!json_bool(json_get(section, "enable"), false)) {
         json_remove(object, key);
         return NULL;
@@ -159,23 +163,35 @@ static struct json *keep_if_enabled(struct json *object, const char *key)
     return section;
 }
 
+/* v1beta2 has other defaults, and waits even with no section. */
+static void convert_wait_for_pods(const struct conversion *conversion, struct json *object)
+{
+    struct json *wait = keep_if_enabled(conversion, object, "waitForPodsReady");
+    if (wait == NULL) {
+        json_put_bool(json_open_object(object, "featureGates"), "DisableWaitForPodsReady", true);
+        report(conversion, SEVERITY_WARNING, "waitForPodsReady",
+               "is off, which in v1beta2 takes featureGates.DisableWaitForPodsReady; "
+               "the flag --feature-gates cannot be used beside that");
+        return;
+    }
+    if (member(wait, "timeout") == NULL)
+        json_put_text(wait, "timeout", "5m");
+    if (member(wait, "blockAdmission") == NULL)
+        json_put_bool(wait, "blockAdmission", true);
+}
+
 static void convert_configuration(const struct conversion *conversion, struct json *object)
 {
     drop(conversion, object, "queueVisibility", "left out, as v1beta2 lacks it");
     drop(conversion, member(object, "integrations"), "integrations.podOptions",
          "left out, as v1beta2 lacks it; managedJobsNamespaceSelector picks the namespaces");
-    struct json *fair = keep_if_enabled(object, "fairSharing");
+    struct json *fair = keep_if_enabled(conversion, object, "fairSharing");
     if (fair != NULL && json_count(json_get(fair, "preemptionStrategies")) == 0) {
         struct json *strategies = json_open_array(fair, "preemptionStrategies");
         json_put_text(strategies, NULL, "LessThanOrEqualToFinalShare");
         json_put_text(strategies, NULL, "LessThanInitialShare");
     }
-    /* These two have other defaults in v1beta2. */
-    struct json *wait = keep_if_enabled(object, "waitForPodsReady");
-    if (wait != NULL && member(wait, "timeout") == NULL)
-        json_put_text(wait, "timeout", "5m");
-    if (wait != NULL && member(wait, "blockAdmission") == NULL)
-        json_put_bool(wait, "blockAdmission", true);
+    convert_wait_for_pods(conversion, object);
 }
 
 static const struct {

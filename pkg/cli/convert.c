@@ -48,11 +48,7 @@ static int run(struct cli *cli)
     if (cli_flag(cli, "filename") == NULL)
         return cli_fail(cli, CLI_USAGE, "name the files with -f");
     struct manifests manifests = {0};
-    bool recursive = cli_switch(cli, "recursive");
-    for (size_t i = 0; cli_flag_at(cli, "filename", i) != NULL; i++)
-        manifests_read(&manifests, cli_flag_at(cli, "filename", i), recursive);
-    VECTOR_FOR_EACH (const char, path, &cli->arguments)
-        manifests_read(&manifests, path, recursive);
+    cli_read_manifests(cli, &manifests);
     int code = convert(cli, &manifests);
     manifests_release(&manifests);
     return code;

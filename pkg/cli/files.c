@@ -13,14 +13,23 @@ const char *cli_counted(struct cli *cli, size_t count, const char *noun)
 }
 
 /* As for kubectl, a,b is two files, unless there is one of that name. */
-static void read_paths(struct cli *cli, struct cli_files *files, const char *paths)
+static void read_paths(struct cli *cli, struct manifests *manifests, const char *paths)
 {
     const char *separators = access(paths, F_OK) == 0 ? "" : ",";
     for (char *rest = arena_text(&cli->arena, paths); rest != NULL;) {
         const char *path = strsep(&rest, separators);
         cli_progress(cli, "Reading %s", path);
-        manifests_read(&files->manifests, path, cli_switch(cli, "recursive"));
+        manifests_read(manifests, path, cli_switch(cli, "recursive"));
     }
+}
+
+void cli_read_manifests(struct cli *cli, struct manifests *manifests)
+{
+    for (size_t i = 0; cli_flag_at(cli, "filename", i) != NULL; i++)
+        read_paths(cli, manifests, cli_flag_at(cli, "filename", i));
+    /* What the shell makes of -f *.yaml. */
+    VECTOR_FOR_EACH (const char, path, &cli->arguments)
+        read_paths(cli, manifests, path);
 }
 
 bool cli_files_open(struct cli *cli, struct cli_files *files, enum purpose purpose)
@@ -34,11 +43,7 @@ bool cli_files_open(struct cli *cli, struct cli_files *files, enum purpose purpo
     const char *namespace = is_live ? cli_namespace(cli) : cli_flag(cli, "namespace");
     if (files->config == NULL)
         return false;
-    for (size_t i = 0; cli_flag_at(cli, "filename", i) != NULL; i++)
-        read_paths(cli, files, cli_flag_at(cli, "filename", i));
-    /* What the shell makes of -f *.yaml. */
-    VECTOR_FOR_EACH (const char, path, &cli->arguments)
-        read_paths(cli, files, path);
+    cli_read_manifests(cli, &files->manifests);
     files->validation =
         (struct validation){.manifests = &files->manifests,
                             .cluster = virtual_cluster_new(&files->config->settings,

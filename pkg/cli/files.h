@@ -17,6 +17,8 @@ struct cli_files {
     struct validation validation;
 };
 
+/* Reads what -f and the arguments name. */
+void cli_read_manifests(struct cli *cli, struct manifests *manifests);
 /*
  * Reads the files and the Configuration, and makes a virtual cluster that is not open yet. Prints
  * why it fails. Close the files in any case.

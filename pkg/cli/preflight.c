@@ -7,6 +7,9 @@
 #include "output.h"
 #include "snapshot.h"
 
+#define KUEUE_MANAGER KUEUE_SELECTOR ",app.kubernetes.io/component=controller"
+#define OLDEST_MINOR_VERSION 31
+
 struct preflight_finding {
     enum preflight_weight weight;
     const char *object, *message;
@@ -55,15 +58,35 @@ static bool find_manager(struct preflight *preflight, const char *selector,
     return found != NULL;
 }
 
+/* Kueue runs on older versions than Sluice does. */
+static bool check_cluster(struct preflight *preflight)
+{
+    if (preflight->kueue == NULL)
+        preflight_find(preflight, PREFLIGHT_WARNING, "Kueue",
+                       "no Deployment has the labels " KUEUE_MANAGER
+                       ". If Kueue is installed under "
+                       "others, the steps do not see it, its webhooks or its APIServices");
+    struct reply reply = cli_send(preflight->cli, "GET", "/version", NULL);
+    if (!kube_succeeded(&reply)) {
+        cli_fail_reply(preflight->cli, &reply, "cannot read the version of Kubernetes");
+        return false;
+    }
+    /* Providers add to the number, as in "30+". */
+    const char *minor = json_text(json_get(reply.body, "minor"));
+    if (!text_is_empty(minor) && strtol(minor, NULL, 10) < OLDEST_MINOR_VERSION)
+        preflight_find(preflight, PREFLIGHT_BLOCKER, "Kubernetes",
+                       "is 1.%s, and Sluice needs 1.%d or later", minor, OLDEST_MINOR_VERSION);
+    return true;
+}
+
 static bool inspect(struct preflight *preflight)
 {
-    if (!find_manager(preflight, KUEUE_SELECTOR ",app.kubernetes.io/component=controller",
-                      &preflight->kueue) ||
+    if (!find_manager(preflight, KUEUE_MANAGER, &preflight->kueue) ||
         !find_manager(preflight, SLUICE_SELECTOR, &preflight->sluice))
         return false;
     if (preflight->to_kueue)
         preflight->config = cli_load_config(preflight->cli);
-    else if (!preflight_read_configuration(preflight))
+    else if (!check_cluster(preflight) || !preflight_read_configuration(preflight))
         return false;
     return preflight->config != NULL && preflight_check_objects(preflight) &&
            preflight_list_steps(preflight);

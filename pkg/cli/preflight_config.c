@@ -4,11 +4,12 @@
 #include "output.h"
 #include "preflight.h"
 #include "resource.h"
+#include "sluice/config/gates.h"
 
 #define SUBJECT "Configuration"
 #define KUEUE_CONFIG_KEY "controller_manager_config.yaml"
 #define USUAL_LEASE "c1f6bfd2." KUEUE_GROUP
-#define GATES_FLAG "--feature-gates"
+#define GATES_FLAG "-feature-gates"
 
 static const char *kueue_namespace(const struct preflight *preflight)
 {
@@ -37,32 +38,31 @@ static bool read_config_map(struct preflight *preflight, struct manifests *manif
     return true;
 }
 
-/* From "A=true,B=false". A value that is neither is kept as text, for the parser to refuse. */
-static void put_gates(struct json *configuration, const char *list)
+/* As Go reads a flag: with one dash or two, and the last one counts. */
+static const char *last_gates_flag(const struct json *arguments, const char *found)
 {
-    char *rest = arena_text(configuration->arena, list);
-    for (char *value; (value = strsep(&rest, ", ")) != NULL;) {
-        const char *name = strsep(&value, "=");
-        if (text_is_empty(name))
-            continue;
-        struct json *gates = json_open_object(configuration, "featureGates");
-        if (value != NULL && (strcasecmp(value, "true") == 0 || strcasecmp(value, "false") == 0))
-            json_put_bool(gates, name, strcasecmp(value, "true") == 0);
-        else
-            json_put_text(gates, name, value == NULL ? "" : value);
+    JSON_FOR_EACH (argument, arguments) {
+        const char *text = json_text(argument);
+        if (text_has_prefix(text, "--"))
+            text++;
+        if (text_has_prefix(text, GATES_FLAG "="))
+            found = text + strlen(GATES_FLAG "=");
+        else if (text_equal(text, GATES_FLAG))
+            found = json_text(argument->next);
     }
+    return found;
 }
 
-static void add_gates_of_flags(const struct preflight *preflight, struct json *configuration)
+static void add_gates_of_flags(struct preflight *preflight, struct json *configuration)
 {
-    JSON_FOR_EACH (container, json_at(preflight->kueue, "spec.template.spec.containers")) {
-        JSON_FOR_EACH (argument, json_get(container, "args")) {
-            if (text_has_prefix(json_text(argument), GATES_FLAG "="))
-                put_gates(configuration, json_text(argument) + strlen(GATES_FLAG "="));
-            else if (text_equal(json_text(argument), GATES_FLAG))
-                put_gates(configuration, json_text(argument->next));
-        }
-    }
+    const char *flag = NULL;
+    JSON_FOR_EACH (container, json_at(preflight->kueue, "spec.template.spec.containers"))
+        flag = last_gates_flag(json_get(container, "args"),
+                               last_gates_flag(json_get(container, "command"), flag));
+    struct error error;
+    if (!text_is_empty(flag) &&
+        !config_parse_gates(flag, json_open_object(configuration, "featureGates"), &error))
+        preflight_find(preflight, PREFLIGHT_BLOCKER, SUBJECT, "%s", error.message);
 }
 
 /* Sluice's manifests run two replicas, and give them the right to one Lease alone. */

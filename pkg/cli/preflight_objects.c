@@ -52,6 +52,32 @@ static bool is_running(const struct object *object)
     return as_job(object) != NULL && !as_job(object)->suspended;
 }
 
+static bool lacks_queue(const struct survey *survey, const struct queued_pod *pod)
+{
+    const struct lookup *lookup = manager_lookup(survey->cluster->manager);
+    if (pod->wanted.queue_name == NULL)
+        return false;
+    const struct local_queue_object *local = (const struct local_queue_object *)lookup->find(
+        lookup->cache, KIND_LOCAL_QUEUE, pod->meta.namespace, pod->wanted.queue_name);
+    return local == NULL ||
+           lookup->find(lookup->cache, KIND_CLUSTER_QUEUE, NULL, local->cluster_queue) == NULL;
+}
+
+/* What the rehearsal cannot show, as it comes only with time. */
+static const char *later_surprise(const struct survey *survey, const struct stored *stored,
+                                  const struct object *object)
+{
+    if (as_pod(object) != NULL && as_pod(object)->gated && lacks_queue(survey, as_pod(object)))
+        return "its LocalQueue or ClusterQueue is missing, and Sluice ends such a pod after 5 "
+               "minutes";
+    if (is_running(object) && text_has_prefix(object->type->api_version, "kubeflow.org/") &&
+        !text_equal(json_text(json_at(stored->json, "spec.runPolicy.cleanPodPolicy")), "Running") &&
+        !text_equal(json_text(json_at(stored->json, "spec.runPolicy.cleanPodPolicy")), "All"))
+        return "spec.runPolicy.cleanPodPolicy: set it to Running, or pods that outlive the job "
+               "will hold its quota";
+    return NULL;
+}
+
 static void check_for_sluice(struct survey *survey, struct stored *stored,
                              const struct object *object)
 {
@@ -59,6 +85,9 @@ static void check_for_sluice(struct survey *survey, struct stored *stored,
     stored->data = is_running(object) ? survey : NULL;
     if (as_job(object) != NULL && !job_asks_for_quota(survey->cluster->settings, as_job(object)))
         return;
+    const char *surprise = later_surprise(survey, stored, object);
+    if (surprise != NULL)
+        preflight_find(survey->preflight, PREFLIGHT_WARNING, title(survey, object), "%s", surprise);
     for (const struct problem *problem = object->problems; problem != NULL; problem = problem->next)
         preflight_find(survey->preflight, PREFLIGHT_BLOCKER, title(survey, object), "%s",
                        problem->message);

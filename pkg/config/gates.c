@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "reader.h"
+#include "sluice/config/gates.h"
 
 #define CLEARS(member) .clears = offsetof(struct config, member)
 
@@ -172,11 +173,9 @@ static void put_setting(struct json *values, const char *name, const char *text)
     json_put_text(values, name, text);
 }
 
-bool config_apply_gates(struct config *config, const char *gates_flag, const struct logger *logger,
-                        struct error *error)
+bool config_parse_gates(const char *flag, struct json *values, struct error *error)
 {
-    struct json *values = json_new(&config->arena, JSON_OBJECT);
-    for (char *rest = arena_text(&config->arena, gates_flag); rest != NULL;) {
+    for (char *rest = arena_text(values->arena, flag); rest != NULL;) {
         char *setting = trim(strsep(&rest, ","));
         if (*setting == '\0')
             continue;
@@ -185,6 +184,15 @@ bool config_apply_gates(struct config *config, const char *gates_flag, const str
             return error_set(error, "--feature-gates: %s: add =true or =false", name);
         put_setting(values, name, trim(setting));
     }
+    return true;
+}
+
+bool config_apply_gates(struct config *config, const char *gates_flag, const struct logger *logger,
+                        struct error *error)
+{
+    struct json *values = json_new(&config->arena, JSON_OBJECT);
+    if (!config_parse_gates(gates_flag, values, error))
+        return false;
     if (values->length > 0 && config->has_feature_gates) {
         return error_set(error, "--feature-gates: the Configuration has featureGates too; "
                                 "give them in one place");

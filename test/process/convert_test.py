@@ -39,8 +39,11 @@ class Convert(unittest.TestCase):
 
     def test_a_configuration_keeps_its_meaning(self):
         head = {"apiVersion": f"config.{OLD}", "kind": "Configuration"}
+        off = {"featureGates": {"DisableWaitForPodsReady": True}}
         for old, new in [
-            ({"fairSharing": {"enable": False}, "waitForPodsReady": {"timeout": "1m"}, "queueVisibility": {}}, {}),
+            ({"fairSharing": {"enable": False}, "waitForPodsReady": {"timeout": "1m"}, "queueVisibility": {}}, off),
+            ({}, off),
+            ({"featureGates": {"PartialAdmission": False}}, {"featureGates": {"PartialAdmission": False} | off["featureGates"]}),
             ({"fairSharing": {"enable": True}, "waitForPodsReady": {"enable": True}},
              {"fairSharing": {"preemptionStrategies": ["LessThanOrEqualToFinalShare", "LessThanInitialShare"]},
               "waitForPodsReady": {"timeout": "5m", "blockAdmission": True}}),
@@ -50,6 +53,12 @@ class Convert(unittest.TestCase):
             with self.subTest(old):
                 self.assertEqual(yaml.safe_load(self.convert(json.dumps(head | old)).stdout), head | {"apiVersion": f"config.{NEW}"} | new)
 
+    def test_takes_a_list_of_files(self):
+        files = [scratch(self) / name for name in ("a.yaml", "b.yaml")]
+        for file in files:
+            file.write_text(f"apiVersion: {OLD}\nkind: Cohort\n")
+        self.assertIn("Converted 2 of 2", self.convert("", "-f", ",".join(map(str, files))).stderr)
+
     def test_prints_nothing_if_one_object_cannot_be_converted(self):
         for text, cause in [
             ("kind: ClusterQueue\nspec: {admissionChecks: a}", "spec.admissionChecks: must be a list"),
@@ -58,6 +67,7 @@ class Convert(unittest.TestCase):
             ("kind: Workload\nstatus: {admission: {podSetAssignments: [{topologyAssignment: {}}]}}", "remove the status"),
             ("kind: Queue", "kind: v1beta1 has no such kind"),
             ("kind: Cohort\n---\napiVersion: kueue.x-k8s.io/v1alpha1\nkind: Cohort", "only v1beta1 can be converted"),
+            (f"kind: Cohort\n---\napiVersion: config.{OLD}\nkind: Configuration\nfairSharing: {{enable: 'true'}}", "fairSharing.enable: must be true or false"),
             ("kind: [", "error"),
         ]:
             with self.subTest(text):

@@ -143,6 +143,11 @@ class Takeover(TakeoverTest):
         before = self.specs()
         self.assertEqual(self.steps_done(), [False] * 6)
 
+        (self.saved / "cluster").write_text("staging")
+        self.assertIn("belongs to another cluster", self.script("stop-kueue", self.saved, status=1))
+        (self.saved / "cluster").unlink()
+        for name in "manager", "undone":  # As an earlier takeover and its way back leave them.
+            (self.saved / name).write_text("stale stale 1")
         self.script("stop-kueue", self.saved)
         self.assertEqual(self.steps_done(), [True] * 5 + [False] * 2)
         plain = {"metadata": {"name": "new"}, "spec": POD_SPEC}
@@ -151,6 +156,7 @@ class Takeover(TakeoverTest):
         self.assertIn("the queue manager is being replaced", refusal["message"])
         self.script("start-sluice", self.saved, "example.com/sluice:1", meanwhile=self.start_manager_once_applied)
         self.sluice.wait_for_log("won the Lease kueue-system/c1f6bfd2.kueue.x-k8s.io")
+        self.assertIn("replaced already", self.script("stop-kueue", self.saved))
         self.assertEqual(self.steps_done(), [True] * 6)
         wait_for("it has seen the line", lambda: self.get(f"{KUEUE}/clusterqueues/line").get("status", {}).get("pendingWorkloads") == 8)
         self.assertEqual(self.specs(), before)
@@ -169,6 +175,8 @@ class Takeover(TakeoverTest):
         self.assertEqual(self.get(f"{PODS}/late-0")["metadata"]["finalizers"], [K + "managed"])
         self.check_kueue_can_evict("late")
         self.script("start-kueue", self.saved)
+        self.assertIn("replaced already", self.script("stop-sluice"))
+        self.assertIn("has been undone", self.script("start-kueue", self.saved, status=1))
         self.assertEqual(self.steps_done("--to-kueue"), [True] * 5)
         self.assertEqual(self.get(f"{DEPLOYMENTS}/kueue-controller-manager")["spec"]["replicas"], 3)
         self.assertTrue(self.get(f"{CRDS}/clusterqueues.kueue.x-k8s.io")["spec"]["versions"][0]["served"])
