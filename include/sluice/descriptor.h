@@ -82,7 +82,9 @@ enum layout { LAYOUT_IN_PLACE, LAYOUT_APP_WRAPPER, LAYOUT_TRAIN_JOB };
 struct descriptor {
     const char *name, *api_version, *kind, *plural;
     size_t layout; /* an enum layout */
-    struct descriptor_path suspend, priority_class, message;
+    struct descriptor_path suspend, also_suspend, priority_class, message;
+    const struct json
+        *defaults; /* of what below spec the job leaves unset; admission writes them */
     bool fixed_affinity;
     struct pod_set_rule *pod_sets;
     size_t pod_set_count;

@@ -37,10 +37,17 @@ static bool read_object(struct reader *reader, const struct field *field, const 
     return reader_expect(reader, value, JSON_OBJECT);
 }
 
+static bool read_with_references(struct reader *reader, const struct field *field,
+                                 const struct json *value, void *target)
+{
+    return read_object(reader, field, value, target) &&
+           check_references(reader, field, value, NULL);
+}
+
 static bool read_template(struct reader *reader, const struct field *field,
                           const struct json *value, void *target)
 {
-    if (!read_object(reader, field, value, target) || !check_references(reader, field, value, NULL))
+    if (!read_with_references(reader, field, value, target))
         return false;
     return json_count(json_at(value, "spec.containers")) > 0 ||
            reader_fail(reader, value, "must be a pod template with spec.containers");
@@ -82,7 +89,7 @@ static void *read_array(struct reader *reader, const struct field *element,
 
 static const struct field charge_fields[] = {
     {"when", config_read_formula, IN(charge_rule, when)},
-    {"container", read_object, IN(charge_rule, container)},
+    {"container", read_with_references, IN(charge_rule, container)},
     {"atLeast", config_read_amounts, IN(charge_rule, at_least)},
     {0},
 };
@@ -201,6 +208,8 @@ static const struct field descriptor_fields[] = {
     {"kind", read_kind, IN(descriptor, kind), .required = true},
     {"plural", config_read_label, IN(descriptor, plural), .required = true},
     {"suspend", read_switch, IN(descriptor, suspend), .required = true},
+    {"alsoSuspend", read_switch, IN(descriptor, also_suspend)},
+    {"defaults", read_object, IN(descriptor, defaults)},
     {"podSets", .read = read_pod_sets, .required = true},
     {"active", config_read_formula, IN(descriptor, active)},
     {"ready", config_read_formula, IN(descriptor, ready)},

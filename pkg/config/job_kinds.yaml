@@ -35,6 +35,12 @@
   suspend: spec.runPolicy.suspend
   # The launcher's Job is made at once, and never takes a later affinity.
   fixedAffinity: true
+  # Or workers and parameter servers would run on, and hold quota, after the job has ended.
+  defaults: {runPolicy: {cleanPodPolicy: Running}}
+  refuse:
+  - field: spec.runPolicy.managedBy
+    when: {path: spec.runPolicy.managedBy, in: [kueue.x-k8s.io/multikueue]}
+    because: MultiKueue is not supported
   priorityClass: spec.runPolicy.schedulingPolicy.priorityClass
   podSets:
   - &roles {each: spec.mpiReplicaSpecs, order: [Launcher, Worker], template: template, count: *replicas}
@@ -94,6 +100,13 @@
         - {exists: spec.gcsFaultToleranceOptions}
         - &fault-tolerant {path: "metadata.annotations['ray.io/ft-enabled']", in: ["true", "True", "TRUE"]}
       atLeast: {cpu: 200m, memory: 256Mi}
+    # KubeRay 1.7 adds the history server's collector to every pod.
+    - &cluster-collector
+      when: {all: [{exists: spec.historyServerOptions.collectorOptions}, {not: &cluster-sized {exists: spec.historyServerOptions.collectorOptions.resources}}]}
+      container: &collector {name: collector, resources: {requests: {cpu: 50m, memory: 64Mi}, limits: {cpu: 200m, memory: 256Mi}}}
+    - &cluster-sized-collector
+      when: *cluster-sized
+      container: {name: collector, resources: {$path: spec.historyServerOptions.collectorOptions.resources}}
   - &ray-workers
     each: spec.workerGroupSpecs
     optional: true
@@ -105,6 +118,7 @@
         - {path: minReplicas, default: 0}
         - min: [{path: replicas, default: 0}, {path: maxReplicas, default: 2147483647}]
       - max: [{path: numOfHosts, default: 1}, 1]
+    charge: [*cluster-collector, *cluster-sized-collector]
   active: {path: status.state, in: [ready]}
   ready: {path: status.state, in: [ready]}
 
@@ -130,7 +144,13 @@
       container: &submitter
         name: ray-job-submitter
         resources: {requests: {cpu: 500m, memory: 200Mi}, limits: {cpu: "1", memory: 1Gi}}
-  - &ray-job-workers {<<: *ray-workers, each: spec.rayClusterSpec.workerGroupSpecs}
+    - &job-collector
+      when: {all: [{exists: spec.rayClusterSpec.historyServerOptions.collectorOptions}, {not: &job-sized {exists: spec.rayClusterSpec.historyServerOptions.collectorOptions.resources}}]}
+      container: *collector
+    - &job-sized-collector
+      when: *job-sized
+      container: {name: collector, resources: {$path: spec.rayClusterSpec.historyServerOptions.collectorOptions.resources}}
+  - &ray-job-workers {<<: *ray-workers, each: spec.rayClusterSpec.workerGroupSpecs, charge: [*job-collector, *job-sized-collector]}
   - name: submitter
     when: {path: spec.submissionMode, in: ["", K8sJobMode]}
     template: spec.submitterPodTemplate
@@ -154,6 +174,8 @@
   kind: RayService
   plural: rayservices
   suspend: spec.rayClusterConfig.suspend
+  # KubeRay 1.7 heeds that only as it makes a cluster, and has this one. 1.6's CRD prunes it.
+  alsoSuspend: spec.suspend
   refuse:
   - {field: spec.rayClusterConfig.enableInTreeAutoscaling, because: *fixed-size}
   podSets:
@@ -162,7 +184,13 @@
     charge:
     - <<: *redis-cleanup
       when: {any: [{exists: spec.rayClusterConfig.gcsFaultToleranceOptions}, *fault-tolerant]}
-  - {<<: *ray-workers, each: spec.rayClusterConfig.workerGroupSpecs}
+    - &service-collector
+      when: {all: [{exists: spec.rayClusterConfig.historyServerOptions.collectorOptions}, {not: &service-sized {exists: spec.rayClusterConfig.historyServerOptions.collectorOptions.resources}}]}
+      container: *collector
+    - &service-sized-collector
+      when: *service-sized
+      container: {name: collector, resources: {$path: spec.rayClusterConfig.historyServerOptions.collectorOptions.resources}}
+  - {<<: *ray-workers, each: spec.rayClusterConfig.workerGroupSpecs, charge: [*service-collector, *service-sized-collector]}
   active: {condition: Ready}
   ready: {condition: Ready}
 

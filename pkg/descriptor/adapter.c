@@ -85,6 +85,17 @@ static void write_in_place(const struct view *view, const struct site *site,
     directive_put(item, rule->template.text, is_default ? NULL : template);
 }
 
+static void put_defaults(struct json *target, const struct json *defaults)
+{
+    JSON_FOR_EACH (member, defaults) {
+        const struct json *own = json_get(target, member->key);
+        if (own == NULL)
+            json_put(target, member->key, member);
+        else if (own->type == JSON_OBJECT && member->type == JSON_OBJECT)
+            put_defaults(json_open_object(target, member->key), member);
+    }
+}
+
 static void edit_template(const struct kind *kind, const struct lookup *lookup,
                           struct json *document, size_t pod_set, const struct json *change)
 {
@@ -97,6 +108,8 @@ static void edit_template(const struct kind *kind, const struct lookup *lookup,
     const struct site *site = &view.sites.items[pod_set];
     struct json *wanted = template_of(&view, site);
     job_template_merge(wanted, change);
+    if (json_get(json_at(change, "metadata.labels"), LABEL_POD_SET) != NULL)
+        put_defaults(json_open_object(document, "spec"), descriptor->defaults);
     bool creating = text_is_empty(json_text(json_at(document, "metadata.resourceVersion")));
     if (descriptor->layout == LAYOUT_TRAIN_JOB) {
         train_job_write(document, view.runtime, site->name, wanted, creating);
@@ -113,9 +126,10 @@ static void edit_template(const struct kind *kind, const struct lookup *lookup,
 static void set_suspended(const struct kind *kind, struct json *document, bool suspended)
 {
     const struct descriptor *descriptor = kind->data;
-    const struct json_path *path = descriptor->suspend.steps;
-    json_put_bool(json_path_open_parent(path, document), path->steps[path->count - 1].key,
-                  suspended);
+    const struct json_path *paths[] = {descriptor->suspend.steps, descriptor->also_suspend.steps};
+    for (size_t i = 0; i < ARRAY_LENGTH(paths) && paths[i] != NULL; i++)
+        json_put_bool(json_path_open_parent(paths[i], document),
+                      paths[i]->steps[paths[i]->count - 1].key, suspended);
 }
 
 /* The pod sets of a refused job can still be listed, and so restored. */

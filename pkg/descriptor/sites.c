@@ -177,6 +177,6 @@ void site_charge(const struct site *site, struct scope job, struct json *templat
         if (json_is(containers->first, JSON_OBJECT))
             raise_requests(containers->first, &charge->at_least);
         if (charge->container != NULL)
-            json_put(containers, NULL, charge->container);
+            put_filled(containers, NULL, charge->container, job);
     }
 }

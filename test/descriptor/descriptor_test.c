@@ -206,19 +206,21 @@ START_TEST(a_job_is_placed_by_policy_then_admitted_then_restored)
                ", affinity: {podAffinity: {a: b}, nodeAffinity: {" REQUIRED(OWN) "}}}",
                originals);
     json_put_text(json_open_object(job, "metadata"), "resourceVersion", "1");
-    const char *created = text_of(job);
+    const struct descriptor *descriptor = kind_followed(&config->settings, kind_named(job))->data;
+    struct json *restored = json_copy(&arena, job);
+    if (descriptor->defaults != NULL)
+        json_merge(json_open_object(restored, "spec"), descriptor->defaults);
 
     change_all(job,
                "{metadata: {labels: {" LABEL_POD_SET ": a}, annotations: {b: c}},"
                " spec: {nodeSelector: {pool: fast}, affinity: {nodeAffinity: {" REQUIRED(
                    OWN ", " FAST) "}}}}",
                originals);
-    const struct descriptor *descriptor = kind_followed(&config->settings, kind_named(job))->data;
     ck_assert_uint_eq(occurrences(text_of(job), "\"key\":\"fast\""),
                       descriptor->fixed_affinity ? 0 : pod_sets_of(job).count);
     edit_all(job, originals);
     if (descriptor->layout != LAYOUT_TRAIN_JOB)
-        ck_assert_str_eq(text_of(job), created);
+        ck_assert_str_eq(text_of(job), text_of(restored));
 }
 END_TEST
 

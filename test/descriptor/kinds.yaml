@@ -106,6 +106,25 @@ cases:
   spec: {gcsFaultToleranceOptions: {}, headGroupSpec: {template: {spec: {containers: [{name: ray, resources: {limits: {cpu: 4}}}]}}}}
   pods: head=1
   containers: [{name: ray, resources: {limits: {cpu: 4}, requests: {memory: 256Mi}}}]
+- kind: RayCluster
+  spec: {historyServerOptions: {collectorOptions: {}}, headGroupSpec: {template: &bare {spec: {containers: [{name: ray}]}}}}
+  pods: head=1
+  containers: [{name: ray}, {name: collector, resources: {requests: {cpu: 50m, memory: 64Mi}, limits: {cpu: 200m, memory: 256Mi}}}]
+- kind: RayCluster
+  spec: &collected
+    historyServerOptions: {collectorOptions: {resources: {requests: {cpu: 3}}}}
+    headGroupSpec: {template: *bare}
+    workerGroupSpecs: [{groupName: w, replicas: 1, template: *bare}]
+  pods: head=1 w=1
+  containers: &with-collector [{name: ray}, {name: collector, resources: {requests: {cpu: 3}}}]
+- {kind: RayService, spec: {rayClusterConfig: *collected}, pods: head=1 w=1, containers: *with-collector}
+- kind: RayJob
+  spec: {shutdownAfterJobFinishes: true, submissionMode: HTTPMode, rayClusterSpec: *collected}
+  pods: head=1 w=1
+  containers: *with-collector
+- kind: PyTorchJob
+  spec: {runPolicy: {managedBy: kueue.x-k8s.io/multikueue}, pytorchReplicaSpecs: {Master: {template: *pod}}}
+  problem: "spec.runPolicy.managedBy: MultiKueue is not supported"
 - {kind: RayCluster, spec: {<<: *cluster, enableInTreeAutoscaling: true}, problem: "spec.enableInTreeAutoscaling: a queued Ray cluster keeps"}
 - kind: RayCluster
   spec: {<<: *cluster, workerGroupSpecs: [{groupName: head, template: *pod}]}

@@ -43,7 +43,7 @@ steps:
     mpiJob: a
     queue: q
     spec:
-      runPolicy: {suspend: true}
+      runPolicy: {suspend: true, cleanPodPolicy: Running}
       mpiReplicaSpecs:
         Worker: {replicas: 2, template: &pod {spec: {containers: [{name: main, image: app, resources: {requests: {cpu: 1}}}]}}}
         Launcher: {template: *pod}
@@ -76,7 +76,7 @@ steps:
     pyTorchJob: a
     queue: q
     spec:
-      runPolicy: {suspend: true}
+      runPolicy: {suspend: true, cleanPodPolicy: Running}
       pytorchReplicaSpecs:
         Worker: {replicas: 2, template: &pod {spec: {containers: [{name: main, image: app, resources: {requests: {cpu: 1}}}]}}}
         Master: {template: *pod}
@@ -175,6 +175,7 @@ steps:
     rayService: a
     queue: q
     spec:
+      suspend: true
       rayClusterConfig:
         suspend: true
         headGroupSpec: {template: &pod {spec: {containers: [{name: main, image: app, resources: {requests: {cpu: 1}}}]}}}
@@ -290,10 +291,10 @@ objects:
 - {queue: q, quota: {spot: {cpu: 20}}, stop: Hold}
 steps:
 - create:
-  - {tfJob: tf, queue: q, then: waiting, spec: {runPolicy: {suspend: true}, tfReplicaSpecs: {Worker: {replicas: 2, template: &pod {spec: {containers: [{name: main, image: app, resources: {requests: {cpu: 1}}}]}}}}}}
-  - {xgboostJob: xgb, queue: q, then: waiting, spec: {runPolicy: {suspend: true}, xgbReplicaSpecs: {Worker: {replicas: 2, template: *pod}}}}
-  - {paddleJob: paddle, queue: q, then: waiting, spec: {runPolicy: {suspend: true}, paddleReplicaSpecs: {Worker: {replicas: 2, template: *pod}}}}
-  - {jaxJob: jax, queue: q, then: waiting, spec: {runPolicy: {suspend: true}, jaxReplicaSpecs: {Worker: {replicas: 2, template: *pod}}}}
+  - {tfJob: tf, queue: q, then: waiting, spec: {runPolicy: {suspend: true, cleanPodPolicy: Running}, tfReplicaSpecs: {Worker: {replicas: 2, template: &pod {spec: {containers: [{name: main, image: app, resources: {requests: {cpu: 1}}}]}}}}}}
+  - {xgboostJob: xgb, queue: q, then: waiting, spec: {runPolicy: {suspend: true, cleanPodPolicy: Running}, xgbReplicaSpecs: {Worker: {replicas: 2, template: *pod}}}}
+  - {paddleJob: paddle, queue: q, then: waiting, spec: {runPolicy: {suspend: true, cleanPodPolicy: Running}, paddleReplicaSpecs: {Worker: {replicas: 2, template: *pod}}}}
+  - {jaxJob: jax, queue: q, then: waiting, spec: {runPolicy: {suspend: true, cleanPodPolicy: Running}, jaxReplicaSpecs: {Worker: {replicas: 2, template: *pod}}}}
 - patch: {queue: q, stop: None}
 - expect:
   - {tfJob: tf, is: running, spec: {tfReplicaSpecs: {Worker: {template: &placed {spec: {nodeSelector: {pool: spot}, tolerations: [{key: spot}]}}}}}}
