@@ -61,6 +61,8 @@ struct kube_request {
 struct kube_call *kube_call(struct kube *kube, const struct kube_request *request);
 /* Accepts NULL, and a call whose item handler is running. Forget a call once it is done. */
 void kube_cancel(struct kube_call *call);
+/* Lets replies and watch events gather for this long, so that many are taken in one go. */
+void kube_rest(struct kube *kube, int64_t duration);
 /* Calls with needs_lease may be sent until this time of system_uptime. At first, never. */
 void kube_lead_until(struct kube *kube, int64_t uptime);
 /* How long after that another replica may lead. The server is told to end such calls before. */
@@ -98,6 +100,7 @@ struct reflector_options {
     const char *label_selector, *field_selector; /* or NULL; copied */
     bool optional; /* a collection that is not served, or was never permitted, is an empty list */
     bool metadata_only;
+    bool quick_start; /* the first list may come from the server's cache, and so be out of date */
     void (*list_begin)(void *context); /* also when a list starts over */
     void (*list_item)(void *context, const struct json *object);
     void (*list_end)(void *context, uint64_t resource_version);

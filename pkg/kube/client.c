@@ -469,6 +469,12 @@ struct metrics *kube_metrics(const struct kube *kube)
     return kube->options.metrics;
 }
 
+void kube_rest(struct kube *kube, int64_t duration)
+{
+    transport_rest(&kube->lanes[KUBE_LANE_REQUESTS], duration);
+    transport_rest(&kube->lanes[KUBE_LANE_WATCHES], duration);
+}
+
 void kube_lead_until(struct kube *kube, int64_t uptime)
 {
     kube->leads_until = uptime;

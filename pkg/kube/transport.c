@@ -1,13 +1,16 @@
 /* Ties libcurl's multi-socket interface to libev. */
 #include "sluice/kube/transport.h"
 
+#include <sys/epoll.h>
+#include <unistd.h>
+
+#include "sluice/kube/system.h"
+
 /* libcurl's own limit follows the number of transfers, so a lull would close the connections. */
 #define KEPT_CONNECTIONS 32L
-
-struct socket_watch {
-    ev_io io;
-    struct link link;
-};
+/* Of reading, before the loop turns to others. */
+#define SLICE (5 * MILLISECOND)
+#define SOCKETS_AT_ONCE 32
 
 static void work(struct transport *transport, curl_socket_t socket, int readiness)
 {
@@ -16,11 +19,35 @@ static void work(struct transport *transport, curl_socket_t socket, int readines
     transport->progressed(transport->context, transport->multi);
 }
 
+/* libcurl takes one TLS record at a time, so a socket can be ready many times over. */
 static void on_ready(struct ev_loop *loop, ev_io *io, int events)
 {
-    (void)loop;
-    work(io->data, io->fd,
-         (events & EV_READ ? CURL_CSELECT_IN : 0) | (events & EV_WRITE ? CURL_CSELECT_OUT : 0));
+    (void)loop, (void)events;
+    struct transport *transport = io->data;
+    int64_t end = system_uptime() + SLICE;
+    struct epoll_event ready[SOCKETS_AT_ONCE];
+    for (int count = 1; count > 0 && !(transport->behind = system_uptime() >= end);) {
+        count = epoll_wait(io->fd, ready, SOCKETS_AT_ONCE, 0);
+        for (int i = 0; i < count; i++)
+            work(transport, ready[i].data.fd,
+                 (ready[i].events & ~(uint32_t)EPOLLOUT ? CURL_CSELECT_IN : 0) |
+                     (ready[i].events & EPOLLOUT ? CURL_CSELECT_OUT : 0));
+    }
+}
+
+static void on_rested(struct ev_loop *loop, ev_timer *timer, int events)
+{
+    struct transport *transport = timer->data;
+    ev_io_start(loop, &transport->sockets);
+    on_ready(loop, &transport->sockets, events);
+}
+
+void transport_rest(struct transport *transport, int64_t duration)
+{
+    if (transport->behind || !ev_is_active(&transport->sockets))
+        return;
+    ev_io_stop(transport->loop, &transport->sockets);
+    timer_arm(transport->loop, &transport->rest, duration);
 }
 
 static void on_due(struct ev_loop *loop, ev_timer *timer, int events)
@@ -29,33 +56,20 @@ static void on_due(struct ev_loop *loop, ev_timer *timer, int events)
     work(timer->data, CURL_SOCKET_TIMEOUT, 0);
 }
 
-static void forget_socket(struct transport *transport, struct socket_watch *watch)
-{
-    ev_io_stop(transport->loop, &watch->io);
-    list_remove(&watch->link);
-    free(watch);
-}
-
 static int watch_socket(CURL *easy, curl_socket_t socket, int wanted, void *context, void *assigned)
 {
-    (void)easy;
+    (void)easy, (void)assigned;
     struct transport *transport = context;
-    struct socket_watch *watch = assigned;
+    int set = transport->sockets.fd;
+    struct epoll_event event = {.events = (wanted & CURL_POLL_IN ? (uint32_t)EPOLLIN : 0) |
+                                          (wanted & CURL_POLL_OUT ? (uint32_t)EPOLLOUT : 0),
+                                .data.fd = socket};
     if (wanted == CURL_POLL_REMOVE) {
-        if (watch != NULL)
-            forget_socket(transport, watch);
+        epoll_ctl(set, EPOLL_CTL_DEL, socket, NULL);
         return 0;
     }
-    if (watch == NULL) {
-        watch = ALLOC(struct socket_watch);
-        list_append(&transport->sockets, &watch->link);
-        curl_multi_assign(transport->multi, socket, watch);
-    }
-    ev_io_stop(transport->loop, &watch->io);
-    ev_io_init(&watch->io, on_ready, socket,
-               (wanted & CURL_POLL_IN ? EV_READ : 0) | (wanted & CURL_POLL_OUT ? EV_WRITE : 0));
-    watch->io.data = transport;
-    ev_io_start(transport->loop, &watch->io);
+    if (epoll_ctl(set, EPOLL_CTL_ADD, socket, &event) != 0)
+        epoll_ctl(set, EPOLL_CTL_MOD, socket, &event);
     return 0;
 }
 
@@ -74,8 +88,13 @@ void transport_open(struct transport *transport)
 {
     timer_prepare(&transport->timer, on_due, transport);
     transport->multi = curl_multi_init();
-    if (transport->multi == NULL)
+    int set = epoll_create1(EPOLL_CLOEXEC);
+    if (transport->multi == NULL || set < 0)
         abort();
+    ev_io_init(&transport->sockets, on_ready, set, EV_READ);
+    transport->sockets.data = transport;
+    ev_io_start(transport->loop, &transport->sockets);
+    timer_prepare(&transport->rest, on_rested, transport);
     curl_multi_setopt(transport->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
     curl_multi_setopt(transport->multi, CURLMOPT_SOCKETDATA, transport);
     curl_multi_setopt(transport->multi, CURLMOPT_TIMERFUNCTION, set_timer);
@@ -87,6 +106,7 @@ void transport_close(struct transport *transport)
 {
     curl_multi_cleanup(transport->multi);
     ev_timer_stop(transport->loop, &transport->timer);
-    LIST_FOR_EACH (struct socket_watch, watch, &transport->sockets, link)
-        forget_socket(transport, watch);
+    ev_timer_stop(transport->loop, &transport->rest);
+    ev_io_stop(transport->loop, &transport->sockets);
+    close(transport->sockets.fd);
 }
