@@ -1,0 +1,10 @@
+# The benchmark on a real control plane. Included by GNUmakefile.
+
+CASES ?= drain latency backlog
+RUNS ?= 3
+
+.PHONY: bench-cluster
+bench-cluster: $(BUILD)/sluice tools ## Measure the manager on a real API server, beside PEER=PROGRAM if given; not part of CI
+	$(Q)SLUICE=$(abspath $<) $(PYTHON) test/bench/cluster.py $(CASES) --runs $(RUNS) --out $(BUILD)/bench-cluster \
+		$(if $(PEER),--peer '$(PEER)') $(if $(PEER_CRDS),--peer-crds '$(PEER_CRDS)') \
+		$(if $(PEER_NAME),--peer-name '$(PEER_NAME)')
