@@ -52,8 +52,12 @@ void registry_record(struct registry *registry, enum metric_id metric,
     series->sum += value;
 }
 
-static void remove_series(struct series *series)
+static void remove_series(struct registry *registry, struct series *series)
 {
+    LIST_FOR_EACH (struct registry_cursor, cursor, &registry->cursors, link) {
+        if (cursor->next == &series->family_link)
+            cursor->next = series->family_link.next;
+    }
     struct family_series *all =
         CONTAINER_OF(series->family_link.list, struct family_series, in_order);
     map_remove(&all->by_labels, series->labels);
@@ -66,7 +70,7 @@ static void remove_series(struct series *series)
 static void remove_owner(struct registry *registry, struct owner *owner)
 {
     LIST_FOR_EACH (struct series, series, &owner->series, owner_link)
-        remove_series(series);
+        remove_series(registry, series);
     map_remove(&registry->owners, owner->name);
     list_remove(&owner->link);
     free(owner->name);
@@ -97,15 +101,21 @@ void registry_sweep(struct registry *registry)
     }
 }
 
-void registry_write(const struct registry *registry, enum metric_id metric, struct buffer *out)
+void registry_seek(struct registry *registry, struct registry_cursor *cursor, enum metric_id metric)
 {
-    const struct family *family = &metrics_families[metric];
-    LIST_FOR_EACH (struct series, series, &registry->families[metric].in_order, family_link) {
-        if (family->type == FAMILY_HISTOGRAM)
-            exposition_add_histogram(out, family, series->labels, series->counts, series->sum);
-        else
-            exposition_add_sample(out, family, series->labels, series->sum);
-    }
+    list_append(&registry->cursors, &cursor->link);
+    cursor->next = registry->families[metric].in_order.first;
+}
+
+void registry_write_next(struct registry_cursor *cursor, const struct family *family,
+                         struct buffer *out)
+{
+    const struct series *series = CONTAINER_OF(cursor->next, struct series, family_link);
+    cursor->next = cursor->next->next;
+    if (family->type == FAMILY_HISTOGRAM)
+        exposition_add_histogram(out, family, series->labels, series->counts, series->sum);
+    else
+        exposition_add_sample(out, family, series->labels, series->sum);
 }
 
 void registry_release(struct registry *registry)
@@ -114,7 +124,7 @@ void registry_release(struct registry *registry)
         remove_owner(registry, owner);
     for (size_t i = 0; i < METRIC_COUNT; i++) {
         LIST_FOR_EACH (struct series, series, &registry->families[i].in_order, family_link)
-            remove_series(series);
+            remove_series(registry, series);
         map_release(&registry->families[i].by_labels);
     }
     map_release(&registry->owners);

@@ -10,8 +10,14 @@ struct registry {
         struct list in_order;
     } families[METRIC_COUNT];
     struct map owners;
-    struct list owner_list;
+    struct list owner_list, cursors;
     struct buffer labels; /* scratch */
+};
+
+/* A place among a family's series, which stays good while they come and go. */
+struct registry_cursor {
+    struct link link;  /* to be removed before the cursor is freed */
+    struct link *next; /* NULL at the end */
 };
 
 /*
@@ -24,7 +30,11 @@ void registry_forget(struct registry *registry, const char *owner);
 /* registry_sweep forgets each owner that has not been kept since the sweep before. */
 void registry_keep(struct registry *registry, const char *owner);
 void registry_sweep(struct registry *registry);
-/* Appends the family's samples, oldest series first, with no header. */
-void registry_write(const struct registry *registry, enum metric_id metric, struct buffer *out);
+/* To the family's oldest series. */
+void registry_seek(struct registry *registry, struct registry_cursor *cursor,
+                   enum metric_id metric);
+/* Appends one series, with no header. */
+void registry_write_next(struct registry_cursor *cursor, const struct family *family,
+                         struct buffer *out);
 void registry_release(struct registry *registry);
 #endif

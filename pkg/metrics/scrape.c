@@ -1,4 +1,4 @@
-/* One scrape: the samples taken at its start, and the registry, written a family at a time. */
+/* One scrape: the samples taken at its start, and the registry, written some lines at a time. */
 #include <sys/utsname.h>
 
 #include "exposition.h"
@@ -10,13 +10,33 @@
 #define COMPILER "gcc"
 #endif
 
+/* Of one piece: a histogram's series is some twenty lines. */
+#define PIECE_SERIES 128
+
+/* Samples in a row mostly share their labels' values, so only a new value is copied. */
+static const char *keep(struct metrics_scrape *scrape, int label, const char *value)
+{
+    const char **last = &scrape->last.of[label];
+    if (value != NULL && !text_equal(*last, value))
+        *last = arena_text(&scrape->arena, value);
+    return value == NULL ? NULL : *last;
+}
+
+/* The core waits for this, so the text is made later. */
 void metrics_sample(struct metrics_scrape *scrape, enum metric_id metric,
                     const struct label_values *labels, double value)
 {
-    const struct family *family = &metrics_families[metric];
-    buffer_clear(&scrape->labels);
-    exposition_add_labels(&scrape->labels, family, labels);
-    exposition_add_sample(&scrape->samples[metric], family, buffer_text(&scrape->labels), value);
+    uint32_t wanted = metrics_families[metric].labels;
+    struct sample *sample = arena_alloc(
+        &scrape->arena, 1, sizeof(*sample) + (size_t)__builtin_popcount(wanted) * sizeof(char *));
+    sample->value = value;
+    for (size_t i = 0; wanted != 0; wanted &= wanted - 1) {
+        int label = __builtin_ctz(wanted);
+        sample->labels[i++] = keep(scrape, label, labels->of[label]);
+    }
+    struct samples *samples = &scrape->samples[metric];
+    *(samples->first == NULL ? &samples->first : &samples->last->next) = sample;
+    samples->last = sample;
 }
 
 /* In Go's words, as Kueue gives it. The caller frees the result. */
@@ -59,30 +79,60 @@ struct metrics_scrape *metrics_scrape_new(struct metrics *metrics,
     return scrape;
 }
 
-bool metrics_scrape_next(struct metrics_scrape *scrape, struct buffer *out)
+static void write_sample(struct metrics_scrape *scrape, const struct family *family,
+                         const struct sample *sample, struct buffer *out)
 {
-    size_t start = out->length;
+    struct label_values labels = {0};
+    size_t i = 0;
+    for (uint32_t left = family->labels; left != 0; left &= left - 1)
+        labels.of[__builtin_ctz(left)] = sample->labels[i++];
+    buffer_clear(&scrape->labels);
+    exposition_add_labels(&scrape->labels, family, &labels);
+    exposition_add_sample(out, family, buffer_text(&scrape->labels), sample->value);
+}
+
+static bool has_series_left(const struct metrics_scrape *scrape)
+{
+    return scrape->unwritten != NULL || scrape->cursor.next != NULL;
+}
+
+/* Goes on to the next family that has any series. */
+static bool open_family(struct metrics_scrape *scrape, struct buffer *out)
+{
     while (scrape->next_metric < METRIC_COUNT) {
         enum metric_id metric = (enum metric_id)scrape->next_metric++;
-        struct buffer *samples = &scrape->samples[metric];
-        exposition_add_header(out, &metrics_families[metric]);
-        size_t header_end = out->length;
-        buffer_append(out, samples->data, samples->length);
-        buffer_release(samples);
-        registry_write(&scrape->metrics->registry, metric, out);
-        if (out->length > header_end)
+        scrape->unwritten = scrape->samples[metric].first;
+        registry_seek(&scrape->metrics->registry, &scrape->cursor, metric);
+        if (has_series_left(scrape)) {
+            exposition_add_header(out, &metrics_families[metric]);
             return true;
-        buffer_truncate(out, start);
+        }
     }
     return false;
+}
+
+bool metrics_scrape_next(struct metrics_scrape *scrape, struct buffer *out)
+{
+    if (!has_series_left(scrape) && !open_family(scrape, out))
+        return false;
+    const struct family *family = &metrics_families[scrape->next_metric - 1];
+    for (size_t i = 0; i < PIECE_SERIES && has_series_left(scrape); i++) {
+        if (scrape->unwritten != NULL) {
+            write_sample(scrape, family, scrape->unwritten, out);
+            scrape->unwritten = scrape->unwritten->next;
+        } else {
+            registry_write_next(&scrape->cursor, family, out);
+        }
+    }
+    return true;
 }
 
 void metrics_scrape_free(struct metrics_scrape *scrape)
 {
     if (scrape == NULL)
         return;
-    for (size_t i = 0; i < METRIC_COUNT; i++)
-        buffer_release(&scrape->samples[i]);
+    list_remove(&scrape->cursor.link);
+    arena_release(&scrape->arena);
     buffer_release(&scrape->labels);
     free(scrape);
 }

@@ -25,10 +25,23 @@ struct metrics {
     struct buffer owner; /* scratch */
 };
 
+/* A series that the registry does not hold, as it was when a scrape began. */
+struct sample {
+    struct sample *next;
+    double value;
+    const char *labels[]; /* the values of its family's */
+};
+
 struct metrics_scrape {
     struct metrics *metrics;
-    struct buffer samples[METRIC_COUNT]; /* of what the registry does not hold */
+    struct arena arena;
+    struct samples {
+        struct sample *first, *last;
+    } samples[METRIC_COUNT];
+    struct label_values last; /* the newest copy of each label's value */
     size_t next_metric;
+    const struct sample *unwritten; /* of the family before that */
+    struct registry_cursor cursor;
     struct buffer labels; /* scratch */
 };
 

@@ -237,6 +237,48 @@ START_TEST(a_cycle_of_cohorts_counts_an_admission_once)
 }
 END_TEST
 
+enum { MANY = 1000 };
+
+static void report_many(const void *source, const struct report_visitor *visitor)
+{
+    (void)source;
+    for (int i = 0; i < MANY; i++) {
+        struct cluster_queue_report queue = usual.queue;
+        char *name = text_format("q%d", i);
+        queue.usage.name = name;
+        visitor->cluster_queue(visitor->context, &queue);
+        free(name);
+    }
+}
+
+static void notice_of_many(enum occurrence_type type)
+{
+    struct observer observer = metrics_observer(metrics);
+    for (int i = 0; i < MANY; i++) {
+        char *name = text_format("q%d", i);
+        observer.notice(observer.context,
+                        &(struct occurrence){type, name, "", "", "", "", "", "", .stage_wait = -1});
+        free(name);
+    }
+}
+
+START_TEST(a_large_scrape_comes_in_small_pieces_and_survives_deletions)
+{
+    const char *first = "\nkueue_admitted_workloads_total{cluster_queue=\"q0\"";
+    notice_of_many(OCCURRENCE_ADMITTED);
+    buffer_clear(&page);
+    struct metrics_scrape *pieces = metrics_scrape_new(metrics, report_many, NULL, 0);
+    for (size_t before = 0; metrics_scrape_next(pieces, &page); before = page.length) {
+        ck_assert_uint_lt(page.length - before, 400000);
+        if (strstr(page.data + before, first) != NULL)
+            notice_of_many(OCCURRENCE_CLUSTER_QUEUE_DELETED);
+    }
+    metrics_scrape_free(pieces);
+    ck_assert(shows(first) && !shows("\nkueue_admitted_workloads_total{cluster_queue=\"q999\""));
+    ck_assert(shows("\nkueue_admitted_active_workloads{cluster_queue=\"q999\""));
+}
+END_TEST
+
 START_TEST(the_configuration_leaves_metrics_out)
 {
     start_with(false, false);
@@ -288,6 +330,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, a_recreated_queue_counts_from_zero);
     tcase_add_test(tcase, no_series_outlives_its_object);
     tcase_add_test(tcase, a_cycle_of_cohorts_counts_an_admission_once);
+    tcase_add_test(tcase, a_large_scrape_comes_in_small_pieces_and_survives_deletions);
     tcase_add_test(tcase, the_configuration_leaves_metrics_out);
     tcase_add_test(tcase, the_role_follows_the_election);
     tcase_add_test(tcase, the_process_describes_itself);
