@@ -6,16 +6,11 @@
 #define FIELD_MANAGER "?fieldManager=sluice"
 #define EVENT_MESSAGE_MAX 1024
 
-static const struct kind *type_of(const struct writer *writer, enum kind_id id)
-{
-    return id < KIND_DESCRIBED ? kind_get(id) : kind_followed(writer->core->settings, id);
-}
-
 void exchange_aim(struct exchange *exchange, enum method method, const char *subresource)
 {
     struct request *request = &exchange->request;
     request->method = method;
-    const struct kind *kind = type_of(exchange->writer, exchange->kind);
+    const struct kind *kind = kind_known(exchange->writer->core->settings, exchange->kind);
     request->resource =
         subresource != NULL && kind->status_resource != NULL ? kind->status_resource : kind->plural;
     buffer_clear(&request->path);
