@@ -61,6 +61,8 @@ static bool list_pod_sets(const struct kind *kind, const struct lookup *lookup, 
         const struct site *site = &view.sites.items[i];
         struct json *template = template_of(&view, site);
         site_charge(site, view.job, template);
+        if (descriptor->layout == LAYOUT_APP_WRAPPER)
+            app_wrapper_summarize(template);
         sets->items[sets->count++] = (struct job_pod_set){.name = site->name,
                                                           .path = site->template.where,
                                                           .template = template,

@@ -100,6 +100,51 @@ void app_wrapper_read(const struct site *site, struct json *template)
                  toleration);
 }
 
+static const char *usual_pull_policy(const char *image)
+{
+    const char *slash = image == NULL ? NULL : strrchr(image, '/');
+    const char *tag = image == NULL ? "" : strpbrk(slash != NULL ? slash : image, ":@");
+    bool is_latest = tag == NULL || text_equal(tag, ":latest") || text_has_prefix(tag, ":latest@");
+    return is_latest ? "Always" : "IfNotPresent";
+}
+
+static struct json *summary_of(const struct json *container)
+{
+    /* AppWrapper leaves out restartPolicy too, but without it a sidecar would not be charged. */
+    static const char *const kept[] = {"name",
+                                       "image",
+                                       "command",
+                                       "args",
+                                       "resources",
+                                       "securityContext",
+                                       "restartPolicy",
+                                       "imagePullPolicy",
+                                       "terminationMessagePath",
+                                       "terminationMessagePolicy"};
+    struct json *summary = json_new(container->arena, JSON_OBJECT);
+    json_put_text(summary, "imagePullPolicy",
+                  usual_pull_policy(json_text(json_get(container, "image"))));
+    json_put_text(summary, "terminationMessagePath", "/dev/termination-log");
+    json_put_text(summary, "terminationMessagePolicy", "File");
+    for (size_t i = 0; i < ARRAY_LENGTH(kept); i++) {
+        if (json_get(container, kept[i]) != NULL)
+            json_put(summary, kept[i], json_get(container, kept[i]));
+    }
+    return summary;
+}
+
+/* If Kueue comes back, it restarts a job whose Workload has other containers than it expects. */
+void app_wrapper_summarize(struct json *template)
+{
+    static const char *const lists[] = {"spec.initContainers", "spec.containers"};
+    for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
+        struct json *summaries = json_new(template->arena, JSON_ARRAY);
+        JSON_FOR_EACH (container, json_at(template, lists[i]))
+            json_put(summaries, NULL, summary_of(container));
+        directive_put(template, lists[i], summaries);
+    }
+}
+
 static void put_info(const struct site *site, const struct json *info)
 {
     /* The site was found in a document that the caller may change. */

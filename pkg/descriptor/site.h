@@ -53,6 +53,8 @@ bool app_wrapper_sites(const struct descriptor *descriptor, struct scope job, st
                        struct error *error);
 /* Adds the site's podSetInfos to template. */
 void app_wrapper_read(const struct site *site, struct json *template);
+/* Leaves of the containers what Kueue would put in the Workload. */
+void app_wrapper_summarize(struct json *template);
 void app_wrapper_write(const struct site *site, const struct json *wanted);
 
 /* train_job.c */

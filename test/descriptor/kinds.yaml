@@ -172,6 +172,24 @@ cases:
   status: {phase: Failed, conditions: [{type: QuotaReserved, status: "True"}, {type: ResourcesDeployed, status: "True"}]}
   pods: a-b-0=1 a-b-1=2 a-b-2=3 a-b-3=1 a-b-4=12 a-b-5=6 a-b-6=1 a-b-7=7 a-b-8=1 a-b-9=9
   state: active
+- kind: AppWrapper
+  spec:
+    components:
+    - template:
+        apiVersion: v1
+        kind: Pod
+        spec:
+          containers:
+          - {name: a, image: "host:5000/app", args: [x], ports: [{containerPort: 80}], env: [{name: A}]}
+          - {name: b, image: "app:1", terminationMessagePolicy: FallbackToLogsOnError}
+          - {name: c, image: "app@sha256:0"}
+          - {name: d, image: "app:latest"}
+  pods: a-b-0=1
+  containers:
+  - {name: a, image: "host:5000/app", args: [x], imagePullPolicy: Always, <<: &log {terminationMessagePath: /dev/termination-log, terminationMessagePolicy: File}}
+  - {<<: *log, name: b, image: "app:1", imagePullPolicy: IfNotPresent, terminationMessagePolicy: FallbackToLogsOnError}
+  - {<<: *log, name: c, image: "app@sha256:0", imagePullPolicy: IfNotPresent}
+  - {<<: *log, name: d, image: "app:latest", imagePullPolicy: Always}
 - {kind: AppWrapper, spec: {components: [{template: {apiVersion: v1, kind: ConfigMap}}]}, problem: "spec.components: none has pods"}
 - kind: AppWrapper
   spec: {components: [{template: {}, podSets: [{path: template.spec.pods}]}]}
