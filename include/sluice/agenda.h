@@ -18,8 +18,8 @@ enum stage {
 struct task {
     void (*run)(struct task *task);
     struct link link;
-    struct heap_node alarm;
     int64_t due;
+    struct heap_node alarm;
     enum stage stage;
 };
 
