@@ -25,7 +25,8 @@ struct cell {
     struct cell *parent;
     struct cell *root; /* the same for all cells of a tree that stand for the same thing */
     char *flavor, *resource;
-    bool declared; /* by the node's own spec */
+    uint32_t changes; /* of a root: counts the charges anywhere below it */
+    bool declared;    /* by the node's own spec */
 };
 
 /* A ClusterQueue or a cohort. */
@@ -44,12 +45,15 @@ struct cohort_node {
     /* Of a root: work waits for quota kept for a head, which depends on who else is in each round.
      */
     bool contested;
-    void *mark; /* for the length of one computation of the scheduler; otherwise NULL */
+    /* Of a root: every queue that has Workloads waiting, and perhaps others. */
+    struct list busy;
+    uint64_t recounts; /* how often its tree's quota has been added up anew */
+    void *mark;        /* for the length of one computation of the scheduler; otherwise NULL */
 
     struct cohort_node *named_parent;
     size_t named_by; /* nodes that name it as their parent */
     bool configured;
-    struct link sibling, stale, woken;
+    struct link sibling, stale, woken, busy_link;
 };
 
 /* A zeroed ledger is empty. */
@@ -84,7 +88,9 @@ void ledger_set_queue(struct ledger *ledger, struct cohort_node *node,
 void ledger_set_cohort(struct ledger *ledger, const char *name, const struct quota_spec *spec);
 void ledger_settle(struct ledger *ledger);
 void ledger_release(struct ledger *ledger);
-/* Puts the node's tree among the woken. */
+/* Puts a queue among the busy of its tree. */
+void cohort_mark_busy(struct cohort_node *node);
+/* Does that too, and puts the node's tree among the woken. */
 void ledger_wake(struct ledger *ledger, struct cohort_node *node);
 
 void ledger_begin_era(struct ledger *ledger, struct cohort_node *node);
@@ -128,6 +134,12 @@ quantity cell_overflow(const struct cell *cell, quantity extra);
 /* The lowest cell, from this one up, whose subtree has quota for extra; NULL if none has. */
 const struct cell *cell_lender(const struct cell *cell, quantity extra);
 
+/*
+ * In which layers the amount fits, and who would lend it. If two amounts stand alike in a cell, so
+ * do all between them.
+ */
+uint16_t cell_standing(const struct cell *cell, quantity amount);
+
 /* A node's dominant resource share: what it borrows, in thousandths of what it could borrow. */
 struct share {
     double ratio, weight;
@@ -135,6 +147,8 @@ struct share {
 };
 
 struct share cohort_share(const struct cohort_node *node, enum layer layer);
+/* The planned share of the cell's node, if it used extra more. */
+struct share cohort_share_with(const struct cell *cell, quantity extra);
 /* Infinite for a node of weight 0 that borrows. */
 double share_weighted(struct share share);
 int share_compare(struct share a, struct share b);

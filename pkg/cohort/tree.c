@@ -98,6 +98,9 @@ static void free_node(struct cohort_node *node)
     vector_release(&node->cells);
     list_remove(&node->stale);
     list_remove(&node->woken);
+    list_remove(&node->busy_link);
+    while (list_pop(&node->busy) != NULL) {
+    }
     free(node->name);
     free(node);
 }
@@ -208,8 +211,15 @@ struct cohort_node *cohort_next(const struct cohort_node *top, const struct coho
     return node == top ? NULL : CONTAINER_OF(node->sibling.next, struct cohort_node, sibling);
 }
 
+void cohort_mark_busy(struct cohort_node *node)
+{
+    if (node->queue != NULL)
+        list_append(&cohort_root(node)->busy, &node->busy_link);
+}
+
 void ledger_wake(struct ledger *ledger, struct cohort_node *node)
 {
+    cohort_mark_busy(node);
     list_append(&ledger->woken, &cohort_root(node)->woken);
 }
 
@@ -306,6 +316,7 @@ void cohort_recount(struct cohort_node *root)
     add_up(root);
     for (struct cohort_node *node = root; node != NULL; node = cohort_next(root, node)) {
         const struct cell *previous = NULL;
+        node->recounts++;
         VECTOR_FOR_EACH (struct cell, cell, &node->cells) {
             cell->root = cell->parent == NULL ? cell : cell->parent->root;
             if (node->queue == NULL)
@@ -323,6 +334,7 @@ static void rebuild(struct cohort_node *root)
     for (struct cohort_node *node = root; node != NULL; node = cohort_next(root, node)) {
         list_remove(&node->stale);
         list_remove(&node->woken);
+        cohort_mark_busy(node);
     }
 }
 

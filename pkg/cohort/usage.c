@@ -23,6 +23,9 @@ void cell_charge(struct cell *cell, quantity amount, unsigned layers)
             change = drawn(at, layer) - before;
         }
     }
+    while (cell->parent != NULL)
+        cell = cell->parent;
+    cell->changes++;
 }
 
 void charges_apply(const struct charges *charges, int sign, unsigned layers)
@@ -148,13 +151,24 @@ const struct cell *cell_lender(const struct cell *cell, quantity extra)
     return cell;
 }
 
-struct share cohort_share(const struct cohort_node *node, enum layer layer)
+uint16_t cell_standing(const struct cell *cell, quantity amount)
+{
+    const struct cell *lender = cell_lender(cell, amount), *bound = cell;
+    unsigned standing = lender == NULL ? 0 : lender->node->height + 1;
+    for (size_t layer = 0; layer < LAYER_COUNT; layer++)
+        standing = standing << 1 | (amount <= room(cell, layer, &bound));
+    return (uint16_t)standing;
+}
+
+static struct share share_with(const struct cohort_node *node, enum layer layer,
+                               const struct cell *charged, quantity extra)
 {
     struct share share = {.weight = node->weight};
     quantity borrowed = 0;
     for (size_t i = 0; node->parent != NULL && i < node->cells.count; i++) {
         const struct cell *cell = node->cells.items[i];
-        borrowed += MAX_OF(cell_usage(cell, layer) - cell->subtree, 0);
+        borrowed +=
+            MAX_OF(cell_usage(cell, layer) + (cell == charged ? extra : 0) - cell->subtree, 0);
         const struct cell *next = i + 1 < node->cells.count ? node->cells.items[i + 1] : cell;
         if (borrowed == 0 || (next != cell && strcmp(next->resource, cell->resource) == 0))
             continue;
@@ -165,6 +179,16 @@ struct share cohort_share(const struct cohort_node *node, enum layer layer)
         borrowed = 0;
     }
     return share;
+}
+
+struct share cohort_share(const struct cohort_node *node, enum layer layer)
+{
+    return share_with(node, layer, NULL, 0);
+}
+
+struct share cohort_share_with(const struct cell *cell, quantity extra)
+{
+    return share_with(cell->node, LAYER_PLANNED, cell, extra);
 }
 
 double share_weighted(struct share share)
