@@ -5,6 +5,7 @@
  * Arguments are sizes of the backlog, and may name one mode: plain, fair, or intake, which stops
  * after decoding and memory. queues=N takes another number of queues, for a profiler.
  */
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -97,6 +98,16 @@ static void measure_turnover(struct rig *rig, const char *what, size_t batch, si
     show_admissions(what, &costs);
 }
 
+static void measure_more_quota(struct rig *rig)
+{
+    for (size_t queue = 0; queue < rig->queues; queue++)
+        rig_set_quota(rig, queue, "48");
+    rig_play_busy(rig, PACE);
+    rig_play_busy(rig, 10 * SECOND);
+    struct costs costs = rig_take_costs(rig);
+    show_admissions("Every queue gets 40 more cpus", &costs);
+}
+
 static void run_trial(const struct trial *trial)
 {
     printf("%zu pending in %zu queues%s\n", trial->pending, trial->queues,
@@ -108,6 +119,8 @@ static void run_trial(const struct trial *trial)
     measure_futile_finishes(rig);
     measure_turnover(rig, "Jobs end one at a time", 1, trial->queues);
     measure_turnover(rig, "Jobs end all at once", 2 * trial->queues, 1);
+    measure_more_quota(rig);
+    printf("  digest of the decisions: %016" PRIx64 "\n", rig->digest);
 }
 
 /* In a process of its own, so that each starts with a fresh heap. */

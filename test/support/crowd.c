@@ -54,7 +54,7 @@ static void write_flavor_quota(struct buffer *out, const char *flavor, const cha
 {
     add_quoted(out,
                "{'name':'%s','resources':[{'name':'cpu','nominalQuota':'%s'},"
-               "{'name':'memory','nominalQuota':'128Gi'},"
+               "{'name':'memory','nominalQuota':'512Gi'},"
                "{'name':'nvidia.com/gpu','nominalQuota':'%d'}]}",
                flavor, cpus, gpus);
 }

@@ -1,6 +1,8 @@
 /* Feeds the core, answers it, and books each lap of the stopwatch to the core or to nobody. */
 #include "rig.h"
 
+#include <inttypes.h>
+
 #include "sluice/config.h"
 #include "sluice/manager.h"
 #include "sluice/workload.h"
@@ -89,8 +91,13 @@ static enum kind_id kind_asked_for(const struct request *request)
 static void note_start(struct rig *rig, const struct request *request, const struct json *job)
 {
     const char *name = json_text(json_at(job, "metadata.name"));
-    if (strstr(buffer_text(&request->body), "\"suspend\":false") != NULL &&
-        name[strlen(name) - 1] != 't')
+    if (strstr(buffer_text(&request->body), "\"suspend\":false") == NULL)
+        return;
+    const char *start = arena_format(
+        &rig->server.arena, "%s %s %" PRId64, name,
+        json_text(json_at(job, "spec.template.spec.nodeSelector.pool")), rig->server.now);
+    rig->digest += text_hash(start, strlen(start));
+    if (name[strlen(name) - 1] != 't')
         vector_push(&rig->running, text_copy(name));
 }
 
@@ -219,6 +226,19 @@ void rig_finish_tiny(struct rig *rig, size_t queue)
     const struct json *job = yes_server_parse(&rig->server, buffer_text(&rig->object));
     measure_require(finish(rig, json_text(json_at(job, "metadata.name"))),
                     "a tiny Job was not running");
+}
+
+void rig_set_quota(struct rig *rig, size_t queue, const char *cpus)
+{
+    struct json *object =
+        yes_server_load(&rig->server, arena_format(&rig->server.arena, "queue-%zu", queue));
+    struct json *group = json_open_array(json_open_object(object, "spec"), "resourceGroups")->first;
+    struct json *plain = json_open_array(group, "flavors")->first;
+    json_put_text(json_open_array(plain, "resources")->first, "nominalQuota", cpus);
+    json_put_int(json_open_object(object, "metadata"), "generation",
+                 json_int(json_at(object, "metadata.generation"), 0) + 1);
+    take_object(rig, yes_server_save(&rig->server, object));
+    send_event(rig, KIND_CLUSTER_QUEUE);
 }
 
 void rig_fill(struct rig *rig, size_t pending)

@@ -22,6 +22,7 @@ struct costs {
 struct rig {
     struct costs costs;
     size_t queues, jobs_made, pending;
+    uint64_t digest;       /* of which Job started when, and where */
     struct vector running; /* names of Jobs, but for the tiny ones */
 
     struct config *config;
@@ -49,6 +50,8 @@ void rig_submit(struct rig *rig);
 /* Ends a running Job, picked at random. */
 void rig_finish_any(struct rig *rig);
 void rig_finish_tiny(struct rig *rig, size_t queue);
+/* Sets the queue's nominal quota of cpu on plain nodes. */
+void rig_set_quota(struct rig *rig, size_t queue, const char *cpus);
 
 /* Lets time pass, and plays until the core rests. Each request is answered at once. */
 void rig_play(struct rig *rig, int64_t duration);
