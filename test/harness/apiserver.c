@@ -78,11 +78,12 @@ static const char *parameter(const struct call *call, const char *name)
 static bool route_to(struct call *call, enum type_id id, const char *path)
 {
     const struct type *type = type_get(id);
-    char *prefix = type_path(call->arena, id, NULL, NULL);
-    prefix[strlen(prefix) - strlen(type->plural)] = '\0';
-    if (!text_has_prefix(path, prefix))
+    const char *root = strchr(type->api_version, '/') != NULL ? "/apis/" : "/api/";
+    size_t version_end = strlen(root) + strlen(type->api_version);
+    if (!text_has_prefix(path, root) || !text_has_prefix(path + strlen(root), type->api_version) ||
+        path[version_end] != '/' || strstr(path, type->plural) == NULL)
         return false;
-    char *rest = arena_text(call->arena, path + strlen(prefix));
+    char *rest = arena_text(call->arena, path + version_end + 1);
     const char *segment = strsep(&rest, "/");
     call->namespace = NULL;
     if (type->namespaced && text_equal(segment, "namespaces") && rest != NULL) {
@@ -215,11 +216,11 @@ static void raise_generation(struct json *object)
         json_put_int(tree_open(object, "metadata"), "generation", json_int(generation, 0) + 1);
 }
 
-static bool differs_beyond_metadata(struct arena *arena, const struct json *from,
-                                    const struct json *to)
+static bool differs_beyond_metadata(const struct call *call, const struct json *object)
 {
-    JSON_FOR_EACH (member, json_diff(arena, from, to))
-        if (!text_equal(member->key, "metadata") && !text_equal(member->key, "status"))
+    JSON_FOR_EACH (member, call->body)
+        if (!text_equal(member->key, "metadata") && !text_equal(member->key, "status") &&
+            !json_equal(json_get(call->stored, member->key), json_get(object, member->key)))
             return true;
     return false;
 }
@@ -244,10 +245,25 @@ static struct json *merge_patch(const struct call *call)
     return object;
 }
 
+/* Nothing but the status can change, so the rest is neither copied nor checked. */
+static struct reply patch_trusted_status(const struct call *call)
+{
+    const struct json *old = json_get(call->stored, "status");
+    struct json *object = tree_share(call->arena, call->stored);
+    if (old != NULL)
+        json_put(object, "status", old);
+    struct json *status = json_open_object(object, "status");
+    json_merge(status, json_get(call->body, "status"));
+    return answer(json_equal(status, old) ? call->stored : commit(call, object, false));
+}
+
 static struct reply patch_object(const struct call *call)
 {
     if (guard_fails(call, json_get(call->body, "metadata"), "resourceVersion"))
         return refuse(call, HTTP_CONFLICT, "Conflict", "the object has been modified");
+    if (call->server->trusts_status && call->on_status && type_get(call->type)->custom &&
+        json_get(call->body, "status") != NULL)
+        return patch_trusted_status(call);
     struct json *object = merge_patch(call);
     struct error error = {0};
     if (guard_fails(call, json_get(object, "metadata"), "uid"))
@@ -268,7 +284,7 @@ static struct reply patch_object(const struct call *call)
     }
     if (json_equal(object, call->stored))
         return answer(call->stored);
-    if (differs_beyond_metadata(call->arena, call->stored, object))
+    if (differs_beyond_metadata(call, object))
         raise_generation(object);
     return answer(commit(call, object, false));
 }

@@ -8,7 +8,8 @@
 struct apiserver {
     const struct schemas *schemas;
     struct store store;
-    int64_t now; /* its owner moves it */
+    int64_t now;        /* its owner moves it */
+    bool trusts_status; /* for speed, no schema is applied to a write of a custom status */
     /* Called after each change, if set. */
     void (*on_change)(void *context, const struct version *change);
     void *context;

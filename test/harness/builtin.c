@@ -64,16 +64,34 @@ static void normalize(struct json *parent)
     }
 }
 
+static void default_text(struct json *object, const char *key, const char *text)
+{
+    if (json_get(object, key) == NULL)
+        json_put_text(object, key, text);
+}
+
+static void default_int(struct json *object, const char *key, int64_t value)
+{
+    if (json_get(object, key) == NULL)
+        json_put_int(object, key, value);
+}
+
 static void default_pod_spec(struct json *spec)
 {
     static const char *const lists[] = {"containers", "initContainers"};
-    tree_default(spec, "{terminationGracePeriodSeconds: 30, dnsPolicy: ClusterFirst,"
-                       " securityContext: {}, schedulerName: default-scheduler}");
+    default_int(spec, "terminationGracePeriodSeconds", 30);
+    default_text(spec, "dnsPolicy", "ClusterFirst");
+    json_open_object(spec, "securityContext");
+    default_text(spec, "schedulerName", "default-scheduler");
     for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
         const struct json *list = json_get(spec, lists[i]);
-        for (struct json *item = list == NULL ? NULL : list->first; item != NULL; item = item->next)
-            tree_default(item, "{resources: {}, terminationMessagePath: /dev/termination-log,"
-                               " terminationMessagePolicy: File, imagePullPolicy: Always}");
+        for (struct json *item = list == NULL ? NULL : list->first; item != NULL;
+             item = item->next) {
+            json_open_object(item, "resources");
+            default_text(item, "terminationMessagePath", "/dev/termination-log");
+            default_text(item, "terminationMessagePolicy", "File");
+            default_text(item, "imagePullPolicy", "Always");
+        }
     }
 }
 
@@ -81,9 +99,13 @@ static void default_job(struct json *job, bool is_new)
 {
     struct json *spec = tree_open(job, "spec");
     if (json_get(spec, "parallelism") == NULL)
-        tree_default(spec, "{completions: 1}");
-    tree_default(spec, "{parallelism: 1, backoffLimit: 6, manualSelector: false, suspend: false,"
-                       " completionMode: NonIndexed, podReplacementPolicy: TerminatingOrFailed}");
+        default_int(spec, "completions", 1);
+    default_int(spec, "parallelism", 1);
+    default_int(spec, "backoffLimit", 6);
+    json_put_bool(spec, "manualSelector", json_bool(json_get(spec, "manualSelector"), false));
+    json_put_bool(spec, "suspend", json_bool(json_get(spec, "suspend"), false));
+    default_text(spec, "completionMode", "NonIndexed");
+    default_text(spec, "podReplacementPolicy", "TerminatingOrFailed");
     default_pod_spec(tree_open(spec, "template.spec"));
     struct json *status = tree_open(job, "status");
     static const char *const counts[] = {"active", "succeeded", "failed"};
@@ -108,9 +130,12 @@ static void default_job(struct json *job, bool is_new)
 static struct json *without_scheduling_directives(struct arena *arena, const struct json *template)
 {
     struct json *rest = json_copy(arena, template);
-    json_merge(rest, tree_yaml(arena, "{metadata: {labels: null, annotations: null},"
-                                      " spec: {nodeSelector: null, tolerations: null,"
-                                      " schedulingGates: null, affinity: {nodeAffinity: null}}}"));
+    json_remove(tree_open(rest, "metadata"), "labels");
+    json_remove(tree_open(rest, "metadata"), "annotations");
+    json_remove(tree_open(rest, "spec"), "nodeSelector");
+    json_remove(tree_open(rest, "spec"), "tolerations");
+    json_remove(tree_open(rest, "spec"), "schedulingGates");
+    json_remove(tree_open(rest, "spec.affinity"), "nodeAffinity");
     return rest;
 }
 

@@ -2,6 +2,7 @@
 #include "driver.h"
 
 #include "dice.h"
+#include "feed.h"
 #include "tree.h"
 
 /* How long the core may hold back a write that can wait, such as a status. */
@@ -13,18 +14,21 @@ enum {
     MAX_WAKES = 10000,
     /* How much less often than the rest a slow watch is chosen. */
     SLOWNESS = 30,
+    /* The weight, on that scale, of a request that its core has given up on. */
+    LATENESS = 6,
 };
 
-enum watch_state { WATCH_UNLISTED, WATCH_LISTING, WATCH_FOLLOWING };
-
-struct watch {
-    const struct kind *kind; /* NULL for one that is turned off */
-    enum type_id type;       /* TYPE_COUNT for one that the server lacks */
-    enum watch_state state;
-    size_t position;    /* in the history */
-    struct vector page; /* read, and not yet delivered */
-    bool slow, stalled;
+struct replica {
+    struct manager *manager; /* NULL while it does not run */
+    struct feed feeds[KIND_COUNT];
+    size_t feed_count;
+    bool has_news; /* the core has had input since it last ran */
+    bool may_send;
+    int64_t wake; /* by its own clock */
 };
+
+/* How far the first replica is on its way to leading. */
+enum office { OFFICE_STARTING, OFFICE_AWAITING_LEASE, OFFICE_CATCHING_UP, OFFICE_LEADING };
 
 struct exchange {
     struct arena arena;
@@ -41,17 +45,15 @@ struct driver {
     struct driver_options options;
     struct faults faults;
     struct dice dice;
-    struct manager *manager;
-    bool leading;
-    bool has_news; /* the core has had input since it last ran */
-    bool may_send;
-    int64_t wake;
-    struct watch watches[KIND_COUNT];
+    struct replica leader, standby;
+    enum office office;
+    size_t elected_at; /* the revision when it won the Lease */
+    int64_t skew;      /* of the cores' clock from the server's */
     struct fleet fleet;
     struct vector exchanges;
     size_t writes;
     struct buffer last_write;
-    struct error bad_request;
+    struct error breach;
 };
 
 struct driver *driver_new(struct apiserver *server, struct driver_options options)
@@ -61,8 +63,17 @@ struct driver *driver_new(struct apiserver *server, struct driver_options option
     driver->fleet.server = server;
     driver->options = options;
     driver->dice.state = options.seed;
-    driver->wake = TIME_NEVER;
+    driver->leader.wake = driver->standby.wake = TIME_NEVER;
     return driver;
+}
+
+static void stop_replica(struct replica *replica)
+{
+    while (replica->feed_count > 0)
+        feed_release(&replica->feeds[--replica->feed_count]);
+    manager_free(replica->manager);
+    replica->manager = NULL;
+    replica->wake = TIME_NEVER;
 }
 
 void driver_free(struct driver *driver)
@@ -70,6 +81,7 @@ void driver_free(struct driver *driver)
     if (driver == NULL)
         return;
     driver_kill(driver);
+    stop_replica(&driver->standby);
     fleet_release(&driver->fleet);
     vector_release(&driver->exchanges);
     buffer_release(&driver->last_write);
@@ -81,28 +93,67 @@ void driver_set_faults(struct driver *driver, struct faults faults)
     driver->faults = faults;
 }
 
+void driver_reseed(struct driver *driver, uint64_t seed)
+{
+    driver->dice.state = seed;
+}
+
+void driver_shift_clock(struct driver *driver, int64_t duration)
+{
+    driver->skew += duration;
+}
+
+static int64_t core_time(const struct driver *driver)
+{
+    return driver->server->now + driver->skew;
+}
+
 void driver_stall(struct driver *driver, enum kind_id kind, bool stalled)
 {
-    driver->watches[kind].stalled = stalled;
+    struct replica *replicas[] = {&driver->leader, &driver->standby};
+    for (size_t r = 0; r < ARRAY_LENGTH(replicas); r++)
+        for (size_t i = 0; i < replicas[r]->feed_count; i++)
+            if (kind == KIND_COUNT || replicas[r]->feeds[i].id == kind)
+                replicas[r]->feeds[i].stalled = stalled;
+}
+
+static void start_replica(struct driver *driver, struct replica *replica,
+                          const struct settings *settings)
+{
+    assert(replica->manager == NULL);
+    replica->manager = manager_new(settings, driver->options.logger);
+    replica->has_news = true;
+    for (enum kind_id id = 0; id < KIND_COUNT; id++) {
+        const struct kind *kind = kind_followed(settings, id);
+        if (kind != NULL)
+            replica->feeds[replica->feed_count++] =
+                (struct feed){&driver->server->store,
+                              replica->manager,
+                              id,
+                              kind,
+                              type_of_kind(kind->name),
+                              .slow = dice_chance(&driver->dice, 25)};
+    }
+}
+
+static void seek_office(struct driver *driver, enum office office)
+{
+    if (driver->options.observer != NULL)
+        manager_observe(driver->leader.manager, *driver->options.observer);
+    fleet_link(&driver->fleet, driver->leader.manager);
+    driver->office = office;
 }
 
 void driver_start(struct driver *driver, const struct settings *settings)
 {
-    assert(driver->manager == NULL);
-    driver->manager = manager_new(settings, driver->options.logger);
-    if (driver->options.observer != NULL)
-        manager_observe(driver->manager, *driver->options.observer);
-    fleet_link(&driver->fleet, driver->manager);
-    driver->leading = false;
-    driver->has_news = true;
-    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
-        const struct kind *followed = kind_followed(settings, kind);
-        driver->watches[kind] = (struct watch){.kind = followed};
-        if (followed == NULL)
-            continue;
-        driver->watches[kind].type = type_of_kind(followed->name);
-        driver->watches[kind].slow = dice_chance(&driver->dice, 25);
-    }
+    start_replica(driver, &driver->leader, settings);
+    seek_office(driver, OFFICE_STARTING);
+}
+
+void driver_start_standby(struct driver *driver, const struct settings *settings)
+{
+    if (driver->standby.manager == NULL)
+        start_replica(driver, &driver->standby, settings);
 }
 
 static void drop_exchange(struct driver *driver, struct exchange *exchange)
@@ -116,11 +167,42 @@ void driver_kill(struct driver *driver)
 {
     while (driver->exchanges.count > 0)
         drop_exchange(driver, vector_at(&driver->exchanges, 0));
-    for (enum kind_id kind = 0; kind < KIND_COUNT; kind++)
-        vector_release(&driver->watches[kind].page);
-    manager_free(driver->manager);
-    driver->manager = NULL;
-    driver->wake = TIME_NEVER;
+    stop_replica(&driver->leader);
+}
+
+void driver_fail_over(struct driver *driver)
+{
+    assert(driver->standby.manager != NULL);
+    for (size_t i = driver->exchanges.count; i-- > 0;) {
+        struct exchange *exchange = driver->exchanges.items[i];
+        exchange->request = NULL;
+        if (exchange->answered || dice_chance(&driver->dice, 25))
+            drop_exchange(driver, exchange);
+    }
+    stop_replica(&driver->leader);
+    driver->leader = driver->standby;
+    driver->standby = (struct replica){.wake = TIME_NEVER};
+    seek_office(driver, OFFICE_AWAITING_LEASE);
+}
+
+/* A write times out at the server before the Lease can pass on, so none is stored after that. */
+static void approach_office(struct driver *driver)
+{
+    struct replica *leader = &driver->leader;
+    if (driver->office == OFFICE_AWAITING_LEASE && driver->exchanges.count == 0) {
+        driver->office = OFFICE_CATCHING_UP;
+        driver->elected_at = driver->server->store.history.count;
+    }
+    if (driver->office == OFFICE_AWAITING_LEASE || driver->office == OFFICE_LEADING ||
+        !manager_is_synced(leader->manager))
+        return;
+    for (size_t i = 0; driver->office == OFFICE_CATCHING_UP && i < leader->feed_count; i++)
+        if (!feed_has_reached(&leader->feeds[i], driver->elected_at))
+            return;
+    log_debug(driver->options.logger, "a core begins to lead");
+    driver->office = OFFICE_LEADING;
+    leader->has_news = true;
+    manager_lead(leader->manager);
 }
 
 struct fleet *driver_fleet(struct driver *driver)
@@ -130,88 +212,22 @@ struct fleet *driver_fleet(struct driver *driver)
 
 struct manager *driver_manager(const struct driver *driver)
 {
-    return driver->manager;
+    return driver->leader.manager;
 }
 
-static bool is_watched(const struct watch *watch, const struct json *object)
+static void step_feed(struct driver *driver, struct replica *replica, struct feed *feed)
 {
-    return store_selects(object, watch->kind->label_selector, watch->kind->field_selector);
-}
-
-/* Skips the changes that the watch would not report, and returns the next that it would. */
-static const struct version *next_change(struct driver *driver, enum kind_id kind)
-{
-    struct watch *watch = &driver->watches[kind];
-    const struct version *change;
-    while ((change = vector_at(&driver->server->store.history, watch->position)) != NULL) {
-        if (change->type == watch->type &&
-            (is_watched(watch, change->object) ||
-             (change->previous != NULL && is_watched(watch, change->previous->object))))
-            break;
-        watch->position++;
-    }
-    return change;
-}
-
-static void deliver_change(struct driver *driver, enum kind_id kind)
-{
-    const struct version *change = next_change(driver, kind);
-    driver->watches[kind].position++;
-    if (is_watched(&driver->watches[kind], change->object)) {
-        manager_watch_event(driver->manager, kind, change->deleted, change->object);
+    replica->has_news = true;
+    if (feed->state == FEED_FOLLOWING && dice_chance(&driver->dice, driver->faults.expired)) {
+        log_debug(driver->options.logger, "the watch of %s expires", feed->kind->plural);
+        feed->state = FEED_UNLISTED;
         return;
     }
-    /* An object that leaves the selection is reported as deleted, in its last selected state. */
-    struct arena arena = {0};
-    struct json *last = json_copy(&arena, change->previous->object);
-    json_put(tree_open(last, "metadata"), "resourceVersion",
-             json_at(change->object, "metadata.resourceVersion"));
-    manager_watch_event(driver->manager, kind, true, last);
-    arena_release(&arena);
-}
-
-static void deliver_list(struct driver *driver, enum kind_id kind)
-{
-    struct watch *watch = &driver->watches[kind];
-    struct arena arena = {0};
-    VECTOR_FOR_EACH (const struct json, object, &watch->page) {
-        if (!is_watched(watch, object))
-            continue;
-        struct json *item = json_copy(&arena, object);
-        if (!type_get(watch->type)->custom) { /* Lists of built-in kinds name the kind once. */
-            json_remove(item, "kind");
-            json_remove(item, "apiVersion");
-        }
-        manager_list_item(driver->manager, kind, item);
-    }
-    arena_release(&arena);
-    vector_release(&watch->page);
-    manager_list_end(driver->manager, kind, watch->position);
-    if (!driver->leading && manager_is_synced(driver->manager)) {
-        driver->leading = true;
-        manager_lead(driver->manager);
-    }
-}
-
-static void step_watch(struct driver *driver, enum kind_id kind)
-{
-    struct watch *watch = &driver->watches[kind];
-    driver->has_news = true;
-    if (watch->state == WATCH_UNLISTED) {
-        manager_list_begin(driver->manager, kind);
-        if (watch->type != TYPE_COUNT)
-            watch->page = store_list(&driver->server->store, watch->type);
-        watch->position = driver->server->store.history.count;
-        watch->state = WATCH_LISTING;
-    } else if (watch->state == WATCH_LISTING) {
-        deliver_list(driver, kind);
-        watch->state = WATCH_FOLLOWING;
-    } else if (dice_chance(&driver->dice, driver->faults.expired)) {
-        log_debug(driver->options.logger, "the watch of %s expires", watch->kind->plural);
-        watch->state = WATCH_UNLISTED;
-    } else {
-        deliver_change(driver, kind);
-    }
+    if (driver->options.logger != NULL && replica == &driver->leader && feed->next != NULL &&
+        feed->state == FEED_FOLLOWING)
+        log_debug(driver->options.logger, "the core hears of %s %s at %zu", feed->kind->name,
+                  feed->next->key, feed->position + 1);
+    feed_step(feed);
 }
 
 static void send_request(struct driver *driver, struct request *request)
@@ -233,21 +249,30 @@ static void send_request(struct driver *driver, struct request *request)
                   buffer_text(&request->body));
 }
 
-static void step_core(struct driver *driver)
+static void step_core(struct driver *driver, struct replica *replica)
 {
-    int64_t now = driver->server->now;
-    if (driver->has_news || driver->wake <= now) {
-        driver->has_news = false;
-        driver->may_send = true;
-        manager_run(driver->manager, now);
+    int64_t now = core_time(driver);
+    bool leads = replica == &driver->leader && driver->office == OFFICE_LEADING;
+    if (replica->has_news || replica->wake <= now) {
+        replica->has_news = false;
+        replica->may_send = true;
+        manager_run(replica->manager, now);
     }
-    while (driver->may_send && driver->exchanges.count < MAX_IN_FLIGHT) {
-        struct request *request = manager_next_request(driver->manager, now);
-        driver->may_send = request != NULL;
-        if (request != NULL)
+    while (replica->may_send && driver->exchanges.count < MAX_IN_FLIGHT) {
+        struct request *request = manager_next_request(replica->manager, now);
+        replica->may_send = request != NULL;
+        if (request != NULL && leads)
             send_request(driver, request);
+        else if (request != NULL)
+            error_set(&driver->breach, "a core that does not lead made a request");
     }
-    driver->wake = manager_next_wake(driver->manager);
+    replica->wake = manager_next_wake(replica->manager);
+    struct error error;
+    if (!driver->options.audits_each_step || !leads || replica->wake <= now)
+        return;
+    if (!manager_audit(replica->manager, &error))
+        error_set(&driver->breach, "audit: %s", error.message);
+    replica->wake = manager_next_wake(replica->manager);
 }
 
 static struct reply carry_out(struct driver *driver, struct exchange *exchange)
@@ -260,16 +285,16 @@ static struct reply carry_out(struct driver *driver, struct exchange *exchange)
                   exchange->path, reply.status, refusal,
                   tree_show(&exchange->arena, exchange->body));
     if (reply.status == HTTP_BAD_REQUEST)
-        error_set(&driver->bad_request, "the core sent a bad request: %s %s: %s",
+        error_set(&driver->breach, "the core sent a bad request: %s %s: %s",
                   method_name(exchange->method), exchange->path, refusal);
     return reply;
 }
 
 static void give_reply(struct driver *driver, struct exchange *exchange, const struct reply *reply)
 {
-    manager_request_done(driver->manager, exchange->request, reply, driver->server->now);
+    manager_request_done(driver->leader.manager, exchange->request, reply, core_time(driver));
     exchange->request = NULL;
-    driver->has_news = true;
+    driver->leader.has_news = true;
 }
 
 static bool strikes(struct driver *driver, const struct exchange *exchange, unsigned percent,
@@ -287,6 +312,7 @@ static void step_exchange(struct driver *driver, struct exchange *exchange)
     static const struct reply silence = {.failure = "connection reset"};
     static const struct reply refusals[] = {
         {.status = HTTP_SERVER_ERROR},
+        {.status = HTTP_CONFLICT},
         {.status = HTTP_TOO_MANY_REQUESTS, .retry_after = SECOND},
     };
     const struct faults *faults = &driver->faults;
@@ -310,53 +336,78 @@ static void step_exchange(struct driver *driver, struct exchange *exchange)
     }
 }
 
-/* The choices are numbered: the watches, the core, then the exchanges. 0: it cannot happen now. */
-static unsigned weight_of(struct driver *driver, size_t choice)
+/* Something that could happen next: to an exchange, a feed, or else the replica's core. */
+struct choice {
+    struct replica *replica;
+    struct feed *feed;
+    struct exchange *exchange;
+    unsigned weight;
+};
+
+struct choices {
+    struct choice all[2 * (KIND_COUNT + 1) + MAX_IN_FLIGHT];
+    size_t count;
+    unsigned weight;
+};
+
+static void offer(struct choices *choices, struct choice choice)
 {
-    if (choice > KIND_COUNT)
-        return SLOWNESS;
-    if (choice == KIND_COUNT) {
-        bool ready = driver->has_news || driver->wake <= driver->server->now ||
-                     (driver->may_send && driver->exchanges.count < MAX_IN_FLIGHT);
-        return ready ? 2 * SLOWNESS : 0;
-    }
-    const struct watch *watch = &driver->watches[choice];
-    if (watch->kind == NULL)
-        return 0;
-    if (watch->state == WATCH_FOLLOWING &&
-        (watch->stalled || next_change(driver, (enum kind_id)choice) == NULL))
-        return 0;
-    return watch->slow ? 1 : SLOWNESS;
+    choices->all[choices->count++] = choice;
+    choices->weight += choice.weight;
+}
+
+static void offer_replica(struct driver *driver, struct replica *replica, struct choices *choices)
+{
+    if (replica->manager == NULL)
+        return;
+    for (struct feed *feed = replica->feeds; feed < replica->feeds + replica->feed_count; feed++)
+        if (feed_has_news(feed))
+            offer(choices, (struct choice){replica, feed, .weight = feed->slow ? 1 : SLOWNESS});
+    if (replica->has_news || replica->wake <= core_time(driver) ||
+        (replica->may_send && driver->exchanges.count < MAX_IN_FLIGHT))
+        offer(choices, (struct choice){replica, .weight = 2 * SLOWNESS});
 }
 
 bool driver_step(struct driver *driver)
 {
-    if (driver->manager == NULL)
+    struct replica *leader = &driver->leader;
+    if (leader->manager == NULL)
         return false;
-    unsigned weights[KIND_COUNT + 1 + MAX_IN_FLIGHT] = {0};
-    unsigned total = 0;
-    for (size_t i = 0; i < KIND_COUNT + 1 + driver->exchanges.count; i++) {
-        weights[i] = weight_of(driver, i);
-        total += weights[i];
+    approach_office(driver);
+    struct choices choices;
+    choices.count = choices.weight = 0;
+    offer_replica(driver, leader, &choices);
+    offer_replica(driver, &driver->standby, &choices);
+    VECTOR_FOR_EACH (struct exchange, exchange, &driver->exchanges)
+        offer(&choices, (struct choice){.exchange = exchange,
+                                        .weight = exchange->request == NULL ? LATENESS : SLOWNESS});
+    bool in_order = driver->options.seed == 0;
+    if ((choices.count == 0 || in_order || dice_chance(&driver->dice, 20)) &&
+        fleet_step(&driver->fleet, leader->manager)) {
+        leader->has_news = true;
+        return true;
     }
-    if (fleet_step(&driver->fleet, driver->manager, false) &&
-        (total == 0 || driver->options.seed == 0 || dice_chance(&driver->dice, 20))) {
-        driver->has_news = true;
-        return fleet_step(&driver->fleet, driver->manager, true);
-    }
-    if (total == 0)
+    if (choices.count == 0)
         return false;
-    unsigned ticket = driver->options.seed == 0 ? 0 : dice_roll(&driver->dice, total);
-    size_t choice = 0;
-    while (ticket >= weights[choice])
-        ticket -= weights[choice++];
-    if (choice < KIND_COUNT)
-        step_watch(driver, (enum kind_id)choice);
-    else if (choice == KIND_COUNT)
-        step_core(driver);
+    unsigned ticket = in_order ? 0 : dice_roll(&driver->dice, choices.weight);
+    const struct choice *choice = choices.all;
+    while (ticket >= choice->weight)
+        ticket -= choice++->weight;
+    if (choice->exchange != NULL)
+        step_exchange(driver, choice->exchange);
+    else if (choice->feed != NULL)
+        step_feed(driver, choice->replica, choice->feed);
     else
-        step_exchange(driver, vector_at(&driver->exchanges, choice - KIND_COUNT - 1));
+        step_core(driver, choice->replica);
+    approach_office(driver);
     return true;
+}
+
+bool driver_is_sound(const struct driver *driver, struct error *error)
+{
+    const struct error *breach =
+        driver->fleet.breach.message[0] != '\0' ? &driver->fleet.breach : &driver->breach;
+    return breach->message[0] == '\0' || error_set(error, "%s", breach->message);
 }
 
 static bool run_all_steps(struct driver *driver, struct error *error)
@@ -365,20 +416,20 @@ static bool run_all_steps(struct driver *driver, struct error *error)
         if (steps == MAX_STEPS_TO_IDLE)
             return error_set(error, "the core never rests; it last wrote %s",
                              driver_last_write(driver));
-    if (driver->fleet.breach.message[0] != '\0')
-        return error_set(error, "%s", driver->fleet.breach.message);
-    return driver->bad_request.message[0] == '\0' ||
-           error_set(error, "%s", driver->bad_request.message);
+    return driver_is_sound(driver, error);
 }
 
 /* The audit looks at everything again, so a request after it was either put off or missed. */
 static bool audit(struct driver *driver, struct error *error)
 {
-    bool put_off = driver->wake <= driver->server->now + LONGEST_DEFERRAL;
-    if (!manager_audit(driver->manager, error))
+    struct replica *leader = &driver->leader;
+    if (driver->office != OFFICE_LEADING)
+        return true;
+    bool put_off = leader->wake <= core_time(driver) + LONGEST_DEFERRAL;
+    if (!manager_audit(leader->manager, error))
         return error_prefix(error, "audit: ");
-    driver->has_news = true;
-    step_core(driver);
+    leader->has_news = true;
+    step_core(driver, leader);
     const struct exchange *missed = vector_at(&driver->exchanges, 0);
     return missed == NULL || put_off ||
            error_set(error, "an idle core had yet to send %s %s %s", method_name(missed->method),
@@ -387,13 +438,14 @@ static bool audit(struct driver *driver, struct error *error)
 
 bool driver_run_until_idle(struct driver *driver, struct error *error)
 {
-    return driver->manager == NULL ||
+    return driver->leader.manager == NULL ||
            (run_all_steps(driver, error) && audit(driver, error) && run_all_steps(driver, error));
 }
 
 int64_t driver_next_wake(const struct driver *driver)
 {
-    return MIN_OF(driver->wake, fleet_next_wake(&driver->fleet));
+    int64_t wake = MIN_OF(driver->leader.wake, driver->standby.wake);
+    return MIN_OF(wake == TIME_NEVER ? wake : wake - driver->skew, fleet_next_wake(&driver->fleet));
 }
 
 bool driver_advance(struct driver *driver, int64_t duration, struct error *error)
@@ -402,7 +454,7 @@ bool driver_advance(struct driver *driver, int64_t duration, struct error *error
     for (size_t wakes = 0; wakes < MAX_WAKES; wakes++) {
         if (!driver_run_until_idle(driver, error))
             return false;
-        if (driver->manager == NULL || driver_next_wake(driver) > end) {
+        if (driver->leader.manager == NULL || driver_next_wake(driver) > end) {
             driver->server->now = end;
             return true;
         }

@@ -165,6 +165,8 @@ static void run(void *context, const char *pod_uid, const struct runner_task *ta
             job->end.started_at = fleet->server->now;
             job->deadline = task->timeout == 0 ? TIME_NEVER : fleet->server->now + task->timeout;
             vector_push(&fleet->started, job);
+            if (fleet->on_start != NULL)
+                fleet->on_start(fleet->context, job);
         }
     }
     if (job->pod != NULL && job->pod != pod)
@@ -225,7 +227,7 @@ static void start_pod(struct fleet *fleet, const struct json *stored)
                  : tree_yaml(&fleet->arena, RUNNING, main_name(pod)));
 }
 
-static bool step_kubelet(struct fleet *fleet, bool act)
+static bool step_kubelet(struct fleet *fleet)
 {
     MAP_FOR_EACH (const struct version, version, &fleet->server->store.current[TYPE_POD]) {
         const struct json *stored = version->object;
@@ -233,43 +235,41 @@ static bool step_kubelet(struct fleet *fleet, bool act)
             json_get(json_at(stored, "metadata.labels"), LABEL_RUNNER_GROUP) == NULL ||
             find_pod(fleet, tree_text(stored, "metadata.uid")) != NULL)
             continue;
-        if (act)
-            start_pod(fleet, stored);
+        start_pod(fleet, stored);
         return true;
     }
     VECTOR_FOR_EACH (struct fleet_pod, pod, &fleet->pods) {
-        const struct json *stored = fleet_stored(fleet, pod);
+        const struct json *stored = pod->gone ? NULL : fleet_stored(fleet, pod);
+        pod->gone = stored == NULL;
         bool failed = text_equal(tree_text(stored, "status.phase"), "Failed");
         bool goes = json_at(stored, "metadata.deletionTimestamp") != NULL &&
                     (failed || !fleet->slow_to_stop);
         if (!goes && (pod->dead || (stored != NULL && !failed)))
             continue;
-        if (act && goes)
+        if (goes)
             send(fleet, METHOD_PATCH, pod, "",
                  tree_yaml(&fleet->arena, "{metadata: {finalizers: null}}"));
-        pod->dead |= act;
-        if (act && pod->job != NULL)
+        pod->dead = true;
+        if (pod->job != NULL)
             fleet_end(fleet, pod->job, RUNNER_LOST, -1);
         return true;
     }
     return false;
 }
 
-static bool tell(struct manager *manager, bool act, bool *told, struct runner_news news)
+static bool tell(struct manager *manager, bool *told, struct runner_news news)
 {
     news.message = news.kind == RUNNER_NEWS_POD_UNREACHABLE ? "no route to it" : "";
-    *told = act;
-    if (act)
-        manager_runner_news(manager, &news);
+    *told = true;
+    manager_runner_news(manager, &news);
     return true;
 }
 
-static bool step_job(struct fleet *fleet, struct manager *manager, struct fleet_job *job, bool act)
+static bool step_job(struct fleet *fleet, struct manager *manager, struct fleet_job *job)
 {
     bool stops = job->end.outcome == RUNNER_CANCELED && !fleet->slow_to_stop;
     if (!job->ended && (stops || job->deadline <= fleet->server->now)) {
-        if (act)
-            fleet_end(fleet, job, stops ? RUNNER_CANCELED : RUNNER_TIMED_OUT, EXIT_TERMINATED);
+        fleet_end(fleet, job, stops ? RUNNER_CANCELED : RUNNER_TIMED_OUT, EXIT_TERMINATED);
         return true;
     }
     /* The relay learns that a pod has died only from the core. */
@@ -280,24 +280,23 @@ static bool step_job(struct fleet *fleet, struct manager *manager, struct fleet_
     news.output = fleet->output;
     news.kind = job->end_told ? RUNNER_NEWS_OUTPUT : RUNNER_NEWS_ENDED;
     if (!job->end_told)
-        return tell(manager, act, &job->end_told, news);
-    return !job->output_told && !fleet->uploads_stall &&
-           tell(manager, act, &job->output_told, news);
+        return tell(manager, &job->end_told, news);
+    return !job->output_told && !fleet->uploads_stall && tell(manager, &job->output_told, news);
 }
 
-bool fleet_step(struct fleet *fleet, struct manager *manager, bool act)
+bool fleet_step(struct fleet *fleet, struct manager *manager)
 {
     if (fleet->prepared && !fleet->setup_told)
         return tell(
-            manager, act, &fleet->setup_told,
+            manager, &fleet->setup_told,
             (struct runner_news){
                 .kind = RUNNER_NEWS_SETUP,
                 .setup = {"executor", fleet->authority == NULL ? "authority" : fleet->authority}});
-    if ((fleet->prepared || fleet->pods.count > 0) && step_kubelet(fleet, act))
+    if ((fleet->prepared || fleet->pods.count > 0) && step_kubelet(fleet))
         return true;
     VECTOR_FOR_EACH (struct fleet_pod, pod, &fleet->pods) {
         if (pod->attached && !pod->greeted && !pod->dead)
-            return tell(manager, act, &pod->greeted,
+            return tell(manager, &pod->greeted,
                         (struct runner_news){.kind = text_equal(pod->image, "unreachable")
                                                          ? RUNNER_NEWS_POD_UNREACHABLE
                                                          : RUNNER_NEWS_POD_READY,
@@ -307,7 +306,7 @@ bool fleet_step(struct fleet *fleet, struct manager *manager, bool act)
                                                  pod->job == NULL ? 0 : pod->job->end.finished_at});
     }
     VECTOR_FOR_EACH (struct fleet_job, job, &fleet->jobs)
-        if (step_job(fleet, manager, job, act))
+        if (step_job(fleet, manager, job))
             return true;
     return false;
 }

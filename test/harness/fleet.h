@@ -14,7 +14,7 @@ struct fleet_pod {
     const char *uid, *namespace, *name, *image;
     const struct json *first; /* as it was created */
     struct fleet_job *job;    /* the last that it took */
-    bool reusable, dead;
+    bool reusable, dead, gone;
     bool attached, greeted; /* by the present core */
 };
 
@@ -34,6 +34,8 @@ struct fleet {
     bool uploads_stall;
     bool slow_to_stop; /* cancelled jobs run on, and deleted pods stay */
     const char *authority;
+    void (*on_start)(void *context, const struct fleet_job *job); /* or NULL */
+    void *context;
 
     struct arena arena;
     struct vector pods, jobs; /* all that there ever were, in order */
@@ -46,8 +48,8 @@ struct fleet {
 void fleet_release(struct fleet *fleet);
 /* For each new core. */
 void fleet_link(struct fleet *fleet, struct manager *manager);
-/* Does the next thing that is due, if act is set. Returns whether there was one. */
-bool fleet_step(struct fleet *fleet, struct manager *manager, bool act);
+/* Does the next thing that is due. Returns whether there was one. */
+bool fleet_step(struct fleet *fleet, struct manager *manager);
 /* When a job runs out of time, or TIME_NEVER. */
 int64_t fleet_next_wake(const struct fleet *fleet);
 

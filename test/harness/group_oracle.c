@@ -3,9 +3,6 @@
 
 #include "tree.h"
 
-#define SLOTS "sluice.dev/Slots"
-#define CANCELLED "sluice.dev/Cancelled"
-
 const char *group_policy_name(size_t policy)
 {
     static const char *const names[GROUP_POLICIES] = {"branch", "wide", "global"};
@@ -27,111 +24,142 @@ const struct json *group_policy_get(const struct store *store, size_t policy)
 static void note_limits(struct group_oracle *oracle)
 {
     for (size_t i = 0; i < GROUP_POLICIES; i++) {
-        const struct json *policy = group_policy_get(oracle->quota.store, i);
+        const struct json *policy = group_policy_get(oracle->store, i);
         int64_t limit = text_equal(tree_text(policy, "spec.policy"), "Allow")
                             ? INT64_MAX
                             : json_int(json_at(policy, "spec.limit"), INT64_MAX);
-        int64_t *highest = &oracle->highest_limit[oracle->epoch][i];
-        *highest = MAX_OF(*highest, limit);
+        oracle->highest_limit[i] = MAX_OF(oracle->highest_limit[i], limit);
+        for (size_t m = 0; m < oracle->member_count; m++)
+            oracle->members[m].highest_limit[i] =
+                MAX_OF(oracle->members[m].highest_limit[i], limit);
     }
 }
 
 void group_oracle_caught_up(struct group_oracle *oracle)
 {
-    oracle_caught_up(&oracle->quota);
-    oracle->epoch = MIN_OF(oracle->epoch + 1, GROUP_EPOCHS_MAX - 1);
+    memset(oracle->highest_limit, 0, sizeof(oracle->highest_limit));
     note_limits(oracle);
 }
 
-/* Of a Job's template, or of a pod. */
-static const char *label(const struct json *object, const char *key)
+/* NULL for what has no serial. A job's pods and children have the job's. */
+static struct group_member *member_of(struct group_oracle *oracle, const struct json *object)
 {
-    const struct json *template = json_at(object, "spec.template");
-    return json_text(
-        json_get(json_at(template != NULL ? template : object, "metadata.labels"), key));
+    size_t serial = (size_t)fact_number(object, "serial");
+    assert(serial < GROUP_MEMBERS_MAX);
+    struct group_member *member = &oracle->members[serial];
+    if (serial > 0 && member->first == NULL) {
+        member->first = object;
+        memcpy(member->highest_limit, oracle->highest_limit, sizeof(member->highest_limit));
+        oracle->member_count = MAX_OF(oracle->member_count, serial + 1);
+    }
+    return serial == 0 ? NULL : member;
 }
 
-static int64_t number(const struct json *object, const char *key)
+static bool is_member_itself(const struct group_member *member, const struct json *object)
 {
-    int64_t value = 0;
-    (void)text_to_int64(label(object, key), &value);
-    return value;
+    return json_equal(json_get(member->first, "kind"), json_get(object, "kind"));
 }
 
-/* A slot may be as old as its Job, so any limit since then may be the one it was granted under. */
-static int64_t limit_since(const struct group_oracle *oracle, size_t policy, const struct json *job)
+/* The manager cannot see the pods of a Job that it did not start. */
+static bool keeps_its_slot(const struct group_member *member, const struct json *object)
 {
-    int64_t highest = 0;
-    for (size_t epoch = (size_t)number(job, "epoch"); epoch <= oracle->epoch; epoch++)
-        highest = MAX_OF(highest, oracle->highest_limit[epoch][policy]);
-    return highest;
+    if (is_member_itself(member, object))
+        return fact_job_runs(object);
+    return fact_is(object, TYPE_POD) && !fact_job_ended(object) &&
+           (fact_is_tekton(member->first) || fact_label(object, POD_SET_LABEL) != NULL);
 }
 
-/* The other Jobs in a group that the manager started, and that still run or have a pod. */
-static int64_t count_others(const struct group_oracle *oracle, const struct json *job,
-                            const char *key, size_t policy)
+static bool is_running_on_a_runner(const struct group_oracle *oracle,
+                                   const struct group_member *member)
 {
-    struct map others = {0};
-    static const enum type_id types[] = {TYPE_JOB, TYPE_POD};
-    for (size_t i = 0; i < ARRAY_LENGTH(types); i++) {
-        MAP_FOR_EACH (struct version, version, &oracle->quota.store->current[types[i]]) {
-            const struct json *other = version->object;
-            bool alive = types[i] == TYPE_JOB
-                             ? oracle_job_runs(other)
-                             : !text_equal(tree_text(other, "status.phase"), "Failed");
-            bool limited = policy == GROUP_POLICIES
-                               ? label(other, "limit") != NULL
-                               : limit_since(oracle, policy, other) != INT64_MAX;
-            if (alive && limited && label(other, "kueue.x-k8s.io/podset") != NULL &&
-                text_equal(label(other, key), label(job, key)) &&
-                number(other, "serial") != number(job, "serial"))
-                map_put(&others, label(other, "serial"), version);
+    VECTOR_FOR_EACH (const struct fleet_job, job, &oracle->fleet->started)
+        if (!job->ended && text_equal(job->uid, tree_text(member->first, "metadata.uid")))
+            return true;
+    return false;
+}
+
+/* Marks the members that the manager started, and that still run or have a pod. */
+static void find_holders(struct group_oracle *oracle, bool holds[static GROUP_MEMBERS_MAX])
+{
+    for (size_t m = 0; m < oracle->member_count; m++)
+        holds[m] =
+            oracle->members[m].started && is_running_on_a_runner(oracle, &oracle->members[m]);
+    for (enum type_id type = 0; type < TYPE_COUNT; type++) {
+        MAP_FOR_EACH (const struct version, version, &oracle->store->current[type]) {
+            const struct group_member *member = type == TYPE_POD || type_get(type)->is_job
+                                                    ? member_of(oracle, version->object)
+                                                    : NULL;
+            if (member != NULL && member->started && keeps_its_slot(member, version->object))
+                holds[member - oracle->members] = true;
         }
     }
-    int64_t count = (int64_t)others.count;
-    map_release(&others);
-    return count;
 }
 
-static bool check_order(struct group_oracle *oracle, const struct json *job, struct error *error)
+/* Under a policy, or for GROUP_POLICIES under its annotation. INT64_MAX if it has none. */
+static int64_t limit_of(const struct group_member *member, size_t policy)
 {
-    const struct store *store = oracle->quota.store;
-    if (!text_equal(label(job, "annotated"), "line"))
+    if (policy == GROUP_POLICIES)
+        return fact_label(member->first, "limit") != NULL ? fact_number(member->first, "limit")
+                                                          : INT64_MAX;
+    /* The policies here cover the default kinds. */
+    return fact_label(member->first, group_policy_name(policy)) == NULL ||
+                   fact_is(member->first, TYPE_TASK_RUN)
+               ? INT64_MAX
+               : member->highest_limit[policy];
+}
+
+static bool check_order(struct group_oracle *oracle, const struct group_member *member,
+                        struct error *error)
+{
+    if (!text_equal(fact_label(member->first, "annotated"), "line"))
         return true;
     oracle->tally->starts_in_order++;
-    MAP_FOR_EACH (const struct version, version, &store->current[TYPE_JOB]) {
+    MAP_FOR_EACH (const struct version, version, &oracle->store->current[TYPE_JOB]) {
         const struct json *other = version->object;
-        if (text_equal(label(other, "annotated"), "line") && !oracle_job_ended(other) &&
-            !tree_is_true(other, "FailureTarget") &&
-            number(other, "serial") < number(job, "serial") &&
-            !tree_is_true(oracle_workload_of(store, other), CANCELLED))
+        if (text_equal(fact_label(other, "annotated"), "line") && !fact_job_ended(other) &&
+            !tree_is_true(other, "FailureTarget") && member_of(oracle, other) < member &&
+            !member_of(oracle, other)->stepped_aside &&
+            !tree_is_true(fact_workload_of(oracle->store, other), CANCELLED))
             return error_set(error, "was started before %s, which came first", version->key);
     }
     return true;
 }
 
-static bool check_start(struct group_oracle *oracle, const struct json *job, struct error *error)
+static bool check_start(struct group_oracle *oracle, struct group_member *member,
+                        struct error *error)
 {
-    oracle->tally->starts++;
-    for (size_t i = 0; i < GROUP_POLICIES; i++) {
-        const char *key = group_policy_name(i);
-        if (label(job, key) != NULL &&
-            count_others(oracle, job, key, i) >= limit_since(oracle, i, job))
-            return error_set(error, "was started past the limit of policy %s", key);
+    bool holds[GROUP_MEMBERS_MAX];
+    find_holders(oracle, holds);
+    member->started = true;
+    for (size_t policy = 0; policy <= GROUP_POLICIES; policy++) {
+        const char *key = policy < GROUP_POLICIES ? group_policy_name(policy) : "annotated";
+        int64_t room = limit_of(member, policy);
+        if (room == INT64_MAX)
+            continue;
+        oracle->tally->starts++;
+        for (size_t m = 0; m < oracle->member_count; m++) {
+            const struct group_member *other = &oracle->members[m];
+            room -= holds[m] && other != member && limit_of(other, policy) != INT64_MAX &&
+                    text_equal(fact_label(other->first, key), fact_label(member->first, key));
+        }
+        if (room <= 0)
+            return error_set(error, "was started past the limit of its group \"%s\"", key);
     }
-    if (label(job, "limit") != NULL &&
-        count_others(oracle, job, "annotated", GROUP_POLICIES) >= number(job, "limit"))
-        return error_set(error, "was started past the limit in its annotation");
-    return check_order(oracle, job, error);
+    return check_order(oracle, member, error);
 }
 
 static bool check_workload(struct group_oracle *oracle, const struct version *change,
                            struct error *error)
 {
     const struct json *before = change->previous->object, *after = change->object;
-    const struct json *job = oracle_owner(oracle->quota.store, after);
-    if (tree_is_true(before, SLOTS) && !tree_is_true(after, SLOTS) &&
-        !tree_is_true(after, CANCELLED) && json_bool(json_at(after, "spec.active"), true)) {
+    const struct json *job = fact_owner(oracle->store, after);
+    struct group_member *member = member_of(oracle, job);
+    if (member == NULL)
+        return true;
+    if (!json_bool(json_at(after, "spec.active"), true)) {
+        member->stepped_aside = true;
+    } else if (tree_is_true(before, SLOTS) && !tree_is_true(after, SLOTS) &&
+               !tree_is_true(after, CANCELLED)) {
         bool preempted =
             text_equal(tree_text(tree_condition(before, SLOTS), "reason"), "Preempted");
         ++*(preempted ? &oracle->tally->requeues : &oracle->tally->yields);
@@ -140,26 +168,37 @@ static bool check_workload(struct group_oracle *oracle, const struct version *ch
         return true;
     oracle->tally->cancellations++;
     const char *reason = tree_text(tree_condition(after, CANCELLED), "reason");
-    return text_equal(reason, "Replaced") || !oracle_job_runs(job) ||
-           label(job, "kueue.x-k8s.io/podset") == NULL ||
+    return text_equal(reason, "Replaced") || !fact_job_runs(job) || !member->started ||
+           (text_equal(reason, "Preempted") && job_kind_of(job) == NULL) ||
            error_set(error, "was cancelled as %s, though it runs", reason);
 }
 
-void group_oracle_notice(void *context, const struct version *change)
+void group_oracle_notice(struct group_oracle *oracle, const struct version *change)
 {
-    struct group_oracle *oracle = context;
-    struct error *fault = &oracle->quota.fault;
-    note_limits(oracle);
-    if (change->type != TYPE_JOB ||
-        json_get(json_at(change->object, "metadata.labels"), "kueue.x-k8s.io/queue-name") != NULL)
-        oracle_notice(&oracle->quota, change);
+    enum type_id type = change->type;
+    struct error *fault = &oracle->fault;
+    if (type == TYPE_CONCURRENCY_POLICY || type == TYPE_CLUSTER_CONCURRENCY_POLICY)
+        note_limits(oracle);
+    struct group_member *member =
+        type == TYPE_POD || type == TYPE_RUNNER_JOB || type_get(type)->is_job
+            ? member_of(oracle, change->object)
+            : NULL;
     if (fault->message[0] != '\0' || change->previous == NULL || change->deleted)
         return;
-    bool starts = change->type == TYPE_JOB && !oracle_job_runs(change->previous->object) &&
-                  oracle_job_runs(change->object);
-    if ((starts && !check_start(oracle, change->object, fault)) ||
-        (change->type == TYPE_WORKLOAD && !check_workload(oracle, change, fault)))
-        error_prefix(fault, "%s ", change->key);
+    bool starts = member != NULL && is_member_itself(member, change->object) &&
+                  !fact_job_runs(change->previous->object) && fact_job_runs(change->object);
+    if ((starts && !check_start(oracle, member, fault)) ||
+        (type == TYPE_WORKLOAD && !check_workload(oracle, change, fault)))
+        error_prefix(fault, "%s %s ", type_get(type)->kind, fact_name(change->object));
+}
+
+void group_oracle_notice_runner(void *context, const struct fleet_job *job)
+{
+    struct group_oracle *oracle = context;
+    for (size_t m = 0; m < oracle->member_count && oracle->fault.message[0] == '\0'; m++)
+        if (text_equal(tree_text(oracle->members[m].first, "metadata.uid"), job->uid) &&
+            !check_start(oracle, &oracle->members[m], &oracle->fault))
+            error_prefix(&oracle->fault, "RunnerJob %s ", job->name);
 }
 
 static bool check_listed(const struct store *store, const struct json *group, const char *list,
@@ -199,7 +238,7 @@ static bool check_waiter(const struct store *store, const struct json *workload,
 
 bool group_oracle_check_rest(const struct group_oracle *oracle, struct error *error)
 {
-    const struct store *store = oracle->quota.store;
+    const struct store *store = oracle->store;
     MAP_FOR_EACH (const struct version, group, &store->current[TYPE_CONCURRENCY_GROUP]) {
         if (!check_listed(store, group->object, "active", error) ||
             !check_listed(store, group->object, "queued", error))

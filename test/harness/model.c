@@ -100,6 +100,9 @@ static void read_node(struct model *model, const struct store *store, const stru
     const struct json *local = store_get(store, TYPE_LOCAL_QUEUE, "default", node->name);
     node->reachable = local != NULL && !is_stopped(local);
     node->stopped = is_stopped(object);
+    node->checked = json_at(object, "spec.admissionChecksStrategy") != NULL;
+    node->frozen |=
+        node->checked && !tree_is_true(store_get(store, TYPE_CHECK, NULL, "budget"), "Active");
     node->frozen = node->frozen || json_at(object, "metadata.deletionTimestamp") != NULL ||
                    model_root(model, (int)(node - model->nodes)) == MODEL_NONE;
 }
@@ -118,16 +121,32 @@ bool model_holds_quota(const struct json *workload)
     return json_at(workload, "status.admission") != NULL && !tree_is_true(workload, "Finished");
 }
 
+/* Its count, less the pods whose quota has been given back. */
+static int64_t pods_needed(const struct json *workload, const struct json *set)
+{
+    const struct json *done =
+        tree_find(json_at(workload, "status.reclaimablePods"), "name", tree_text(set, "name"));
+    return json_int(json_get(set, "count"), 1) - json_int(json_get(done, "count"), 0);
+}
+
 struct amounts model_admitted_amounts(const struct json *workload)
 {
     struct amounts amounts = {0};
-    JSON_FOR_EACH (assignment, json_at(workload, "status.admission.podSetAssignments"))
-        for (size_t f = 0; f < MODEL_FLAVORS; f++)
-            for (size_t r = 0; r < MODEL_RESOURCES; r++)
-                if (text_equal(tree_text(json_get(assignment, "flavors"), model_resource_name(r)),
-                               model_flavor_name(f)))
-                    amounts.of[f][r] += whole(
-                        json_get(json_get(assignment, "resourceUsage"), model_resource_name(r)), 0);
+    JSON_FOR_EACH (assignment, json_at(workload, "status.admission.podSetAssignments")) {
+        const struct json *set =
+            tree_find(json_at(workload, "spec.podSets"), "name", tree_text(assignment, "name"));
+        int64_t count = json_int(json_get(assignment, "count"), 1);
+        int64_t kept = MIN_OF(count, pods_needed(workload, set));
+        for (size_t r = 0; kept > 0 && r < MODEL_RESOURCES; r++) {
+            const char *resource = model_resource_name(r);
+            const char *flavor = json_text(json_get(json_get(assignment, "flavors"), resource));
+            for (size_t f = 0; f < MODEL_FLAVORS; f++)
+                if (text_equal(flavor, model_flavor_name(f)))
+                    amounts.of[f][r] +=
+                        whole(json_get(json_get(assignment, "resourceUsage"), resource), 0) * kept /
+                        count;
+        }
+    }
     return amounts;
 }
 
@@ -198,56 +217,72 @@ bool model_fits(const struct model *model, int queue, const struct amounts *amou
     return true;
 }
 
-static const struct json *pod_set_of(const struct json *workload)
+int64_t model_pod_request(const struct json *spec, size_t resource)
 {
-    return json_first(json_at(workload, "spec.podSets"));
-}
-
-int64_t model_pod_request(const struct json *workload, size_t resource)
-{
-    const struct json *container =
-        json_first(json_at(pod_set_of(workload), "template.spec.containers"));
+    const struct json *container = json_first(json_get(spec, "containers"));
     return whole(json_get(json_at(container, "resources.requests"), model_resource_name(resource)),
                  0);
 }
 
-/* The flavors fast and slow have the node label "pool", with their name for its value. */
-static bool may_use(const struct model_node *node, const struct json *workload,
-                    const size_t flavors[static MODEL_RESOURCES])
+enum { FLAVOR_CHOICES = MODEL_FLAVORS * MODEL_FLAVORS };
+
+/*
+ * Adds what one pod of a set takes under one choice of flavors, if it may use those. The flavors
+ * fast and slow have the node label "pool", with their name for its value.
+ */
+static bool add_pods(const struct model_node *node, const struct json *set, size_t choice,
+                     int64_t count, struct amounts *amounts)
 {
-    const char *pool = tree_text(pod_set_of(workload), "template.spec.nodeSelector.pool");
+    const size_t flavors[] = {choice / MODEL_FLAVORS, choice % MODEL_FLAVORS};
+    const struct model_quota *cpu = &node->quotas[flavors[0]][0];
+    const struct model_quota *memory = &node->quotas[flavors[1]][1];
+    if (!cpu->listed || (memory->listed && cpu->group == memory->group && flavors[0] != flavors[1]))
+        return false;
+    const struct json *spec = json_at(set, "template.spec");
+    const char *pool = tree_text(spec, "nodeSelector.pool");
     for (size_t r = 0; r < MODEL_RESOURCES; r++) {
         const char *name = model_flavor_name(flavors[r]);
-        if (model_pod_request(workload, r) > 0 &&
+        int64_t request = model_pod_request(spec, r);
+        if (request > 0 &&
             (!node->quotas[flavors[r]][r].listed ||
              (pool != NULL && !text_equal(name, "roomy") && !text_equal(name, pool))))
             return false;
+        amounts->of[flavors[r]][r] += count * request;
     }
-    const struct model_quota *cpu = &node->quotas[flavors[0]][0];
-    const struct model_quota *memory = &node->quotas[flavors[1]][1];
-    return !cpu->listed || !memory->listed || cpu->group != memory->group ||
-           flavors[0] == flavors[1];
+    return true;
+}
+
+struct search {
+    const struct model *model;
+    int queue;
+    const struct json *workload;
+    bool (*accept)(void *context, const struct amounts *amounts);
+    void *context;
+};
+
+static bool any_from(const struct search *search, const struct json *set, struct amounts so_far)
+{
+    if (set == NULL)
+        return search->accept(search->context, &so_far);
+    int64_t most = pods_needed(search->workload, set);
+    int64_t least = MIN_OF(json_int(json_get(set, "minCount"), most), most);
+    for (size_t choice = 0; choice < FLAVOR_CHOICES; choice++) {
+        for (int64_t count = least; count <= most; count++) {
+            struct amounts amounts = so_far;
+            if (add_pods(&search->model->nodes[search->queue], set, choice, count, &amounts) &&
+                any_from(search, set->next, amounts))
+                return true;
+        }
+    }
+    return false;
 }
 
 bool model_any_assignment(const struct model *model, int queue, const struct json *workload,
                           bool (*accept)(void *context, const struct amounts *amounts),
                           void *context)
 {
-    int64_t most = json_int(json_get(pod_set_of(workload), "count"), 1);
-    int64_t least = json_int(json_get(pod_set_of(workload), "minCount"), most);
-    for (size_t choice = 0; choice < (size_t)MODEL_FLAVORS * MODEL_FLAVORS; choice++) {
-        const size_t flavors[] = {choice / MODEL_FLAVORS, choice % MODEL_FLAVORS};
-        if (!may_use(&model->nodes[queue], workload, flavors))
-            continue;
-        for (int64_t count = least; count <= most; count++) {
-            struct amounts amounts = {0};
-            for (size_t r = 0; r < MODEL_RESOURCES; r++)
-                amounts.of[flavors[r]][r] = count * model_pod_request(workload, r);
-            if (accept(context, &amounts))
-                return true;
-        }
-    }
-    return false;
+    return any_from(&(struct search){model, queue, workload, accept, context},
+                    json_first(json_at(workload, "spec.podSets")), (struct amounts){0});
 }
 
 struct question {
@@ -262,9 +297,17 @@ static bool fits(void *context, const struct amounts *amounts)
     return model_fits(question->model, question->queue, amounts, question->fit);
 }
 
-bool model_could_admit(const struct model *model, int queue, const struct json *workload,
-                       enum fit fit)
+bool model_must_admit(const struct model *model, int queue, const struct json *workload,
+                      enum fit fit)
 {
-    return model_any_assignment(model, queue, workload, fits,
-                                &(struct question){model, queue, fit});
+    struct question question = {model, queue, fit};
+    const struct search search = {model, queue, workload, fits, &question};
+    const struct json *first = json_first(json_at(workload, "spec.podSets"));
+    for (size_t choice = 0; first->next != NULL && choice < FLAVOR_CHOICES; choice++) {
+        struct amounts amounts = {0};
+        if (add_pods(&model->nodes[queue], first, choice, pods_needed(workload, first), &amounts) &&
+            !any_from(&search, first->next, amounts))
+            return false;
+    }
+    return any_from(&search, first, (struct amounts){0});
 }

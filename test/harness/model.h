@@ -1,7 +1,7 @@
 /*
  * Quota arithmetic for the property tests, worked out afresh from the stored objects. It shares no
  * code with the core, and knows only their small world: three flavors, cpu and memory in whole
- * units, and one LocalQueue named after each ClusterQueue.
+ * units, one AdmissionCheck, and one LocalQueue named after each ClusterQueue.
  */
 #ifndef HARNESS_MODEL_H
 #define HARNESS_MODEL_H
@@ -26,6 +26,7 @@ struct model_node {
     const struct json *object; /* NULL for a cohort that is only named */
     int parent;                /* an index, or MODEL_NONE */
     bool is_queue, frozen, stopped;
+    bool checked;   /* it names the AdmissionCheck */
     bool reachable; /* its LocalQueue exists and is not stopped */
     struct model_quota quotas[MODEL_FLAVORS][MODEL_RESOURCES];
     struct amounts used; /* of a queue */
@@ -60,14 +61,14 @@ void model_charge(struct model *model, const struct json *workload, int sign);
 void model_charge_all(struct model *model, const struct store *store);
 bool model_fits(const struct model *model, int queue, const struct amounts *amounts, enum fit fit);
 
-/* What one pod of a Workload asks for. */
-int64_t model_pod_request(const struct json *workload, size_t resource);
+/* What a pod with this spec asks for. */
+int64_t model_pod_request(const struct json *spec, size_t resource);
 /* Whether accept takes any of the flavors and pod counts with which the Workload could be admitted.
  */
 bool model_any_assignment(const struct model *model, int queue, const struct json *workload,
                           bool (*accept)(void *context, const struct amounts *amounts),
                           void *context);
-/* Whether any of those fits. */
-bool model_could_admit(const struct model *model, int queue, const struct json *workload,
-                       enum fit fit);
+/* Whether one of those fits, whatever its first pod set is given: flavors are chosen set by set. */
+bool model_must_admit(const struct model *model, int queue, const struct json *workload,
+                      enum fit fit);
 #endif

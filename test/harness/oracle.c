@@ -1,9 +1,8 @@
 /* The promises that hold after every single change. */
 #include "oracle.h"
 
+#include "sluice/api/runner.h"
 #include "tree.h"
-
-#define POD_SET_LABEL "kueue.x-k8s.io/podset"
 
 struct view {
     struct model model;
@@ -11,52 +10,29 @@ struct view {
     struct vector later_uids;
 };
 
-static const struct json *owner_reference(const struct json *object)
+static int64_t total_cpu(const struct json *workload)
 {
-    return json_first(json_at(object, "metadata.ownerReferences"));
+    struct amounts amounts = model_admitted_amounts(workload);
+    int64_t total = 0;
+    for (size_t f = 0; f < MODEL_FLAVORS; f++)
+        total += amounts.of[f][0];
+    return total;
 }
 
-static const char *owner_uid(const struct json *object)
+/* What the pods ask for that run on a Workload. Of a job's, one stands for all. */
+static int64_t cpu_in_use(const struct store *store, const struct json *workload)
 {
-    return tree_text(owner_reference(object), "uid");
-}
-
-const struct json *oracle_owner(const struct store *store, const struct json *object)
-{
-    const struct json *job =
-        store_get(store, TYPE_JOB, "default", tree_text(owner_reference(object), "name"));
-    return text_equal(tree_text(job, "metadata.uid"), owner_uid(object)) ? job : NULL;
-}
-
-const struct json *oracle_workload_of(const struct store *store, const struct json *job)
-{
-    const struct json *found = NULL;
-    MAP_FOR_EACH (const struct version, workload, &store->current[TYPE_WORKLOAD])
-        if (text_equal(owner_uid(workload->object), tree_text(job, "metadata.uid")) &&
-            !model_holds_quota(found))
-            found = workload->object;
-    return found;
-}
-
-bool oracle_job_ended(const struct json *job)
-{
-    return tree_is_true(job, "Complete") || tree_is_true(job, "Failed");
-}
-
-bool oracle_job_runs(const struct json *job)
-{
-    return job != NULL && !json_bool(json_at(job, "spec.suspend"), false) &&
-           !oracle_job_ended(job) && !tree_is_true(job, "FailureTarget");
-}
-
-static bool has_live_pods(const struct store *store, const struct json *workload)
-{
+    int64_t total = 0;
     MAP_FOR_EACH (const struct version, pod, &store->current[TYPE_POD])
-        if (text_equal(owner_uid(pod->object), owner_uid(workload)) &&
-            store_selects(pod->object, POD_SET_LABEL,
-                          "status.phase!=Succeeded,status.phase!=Failed"))
-            return true;
-    return false;
+        if (fact_pod_runs_on(pod->object, workload))
+            total += model_pod_request(json_get(pod->object, "spec"), 0);
+    return total;
+}
+
+static bool runners_go_free(const struct store *store)
+{
+    const struct json *group = store_get(store, TYPE_RUNNER_GROUP, NULL, "ci");
+    return group != NULL && json_at(group, "spec.queueName") == NULL;
 }
 
 static void add_view(struct oracle *oracle)
@@ -78,6 +54,7 @@ void oracle_release(struct oracle *oracle)
 void oracle_caught_up(struct oracle *oracle)
 {
     oracle_release(oracle);
+    oracle->runners_go_free = runners_go_free(oracle->store);
     add_view(oracle);
 }
 
@@ -134,60 +111,149 @@ static bool check_admission(struct oracle *oracle, const struct json *workload, 
 
 static bool check_release(struct oracle *oracle, const struct json *workload, struct error *error)
 {
-    const struct json *job = oracle_owner(oracle->store, workload);
-    const char *name = tree_text(workload, "metadata.name");
+    const struct json *job = fact_owner(oracle->store, workload);
     oracle->tally->releases++;
-    if (oracle_job_runs(job))
-        return error_set(error, "%s gave up its quota while its Job runs", name);
-    if (json_int(json_at(job, "status.active"), 0) > 0 || has_live_pods(oracle->store, workload))
-        return error_set(error, "%s gave up its quota before its pods had stopped", name);
+    if (job_kind_of(job) != NULL && fact_job_runs(job))
+        return error_set(error, "%s gave up its quota while its job runs", fact_name(workload));
+    if ((json_int(json_at(job, "status.active"), 0) > 0 && !fact_job_ended(job)) ||
+        cpu_in_use(oracle->store, workload) > 0)
+        return error_set(error, "%s gave up its quota before its pods had stopped",
+                         fact_name(workload));
     return true;
+}
+
+static bool check_checks(struct oracle *oracle, const struct json *workload, struct error *error)
+{
+    bool required = true;
+    VECTOR_FOR_EACH (const struct view, view, &oracle->views) {
+        int queue = model_queue(&view->model, tree_text(workload, "spec.queueName"));
+        required &= queue == MODEL_NONE || view->model.nodes[queue].checked;
+    }
+    oracle->tally->checks += required;
+    return !required ||
+           tree_find(json_at(workload, "status.admissionChecks"), "state", "Ready") != NULL ||
+           error_set(error, "%s was admitted before its check had passed", fact_name(workload));
 }
 
 static bool check_workload(struct oracle *oracle, const struct version *change, struct error *error)
 {
     const struct json *before = change->previous == NULL ? NULL : change->previous->object;
+    const struct json *after = change->object;
     bool held = model_holds_quota(before);
-    bool holds = !change->deleted && model_holds_quota(change->object);
-    if (held && holds)
-        return json_equal(json_at(before, "status.admission"),
-                          json_at(change->object, "status.admission")) ||
-               error_set(error, "%s was admitted twice", tree_text(before, "metadata.name"));
-    if (holds)
-        return check_admission(oracle, change->object, error);
-    return !held || check_release(oracle, before, error);
+    if (change->deleted || !model_holds_quota(after))
+        return !held || check_release(oracle, before, error);
+    if (!held && !check_admission(oracle, after, error))
+        return false;
+    if (held &&
+        !json_equal(json_at(before, "status.admission"), json_at(after, "status.admission")))
+        return error_set(error, "%s was admitted twice", fact_name(after));
+    if (json_at(after, "status.reclaimablePods") != NULL &&
+        cpu_in_use(oracle->store, after) > total_cpu(after))
+        return error_set(error, "%s gave back the quota of a pod that runs", fact_name(after));
+    return tree_is_true(before, "Admitted") || !tree_is_true(after, "Admitted") ||
+           check_checks(oracle, after, error);
+}
+
+static bool is_admitted(const struct json *workload)
+{
+    return model_holds_quota(workload) && tree_is_true(workload, "Admitted");
+}
+
+static bool is_on_its_flavor(const struct json *workload, const struct pod_stamp *stamp)
+{
+    const struct json *assignments = json_at(workload, "status.admission.podSetAssignments");
+    const char *set = json_text(json_get(stamp->labels, POD_SET_LABEL));
+    return text_equal(
+        tree_text(stamp->node_selector, "pool"),
+        tree_text(set == NULL ? json_first(assignments) : tree_find(assignments, "name", set),
+                  "flavors.cpu"));
+}
+
+static int64_t cpu_of_job(const struct json *job)
+{
+    if (!fact_is(job, TYPE_JOB))
+        return fact_number(job, "cpus");
+    return MIN_OF(json_int(json_at(job, "spec.parallelism"), 1),
+                  json_int(json_at(job, "spec.completions"), INT64_MAX)) *
+           model_pod_request(json_at(job, "spec.template.spec"), 0);
+}
+
+static const char *fault_of_job(struct oracle *oracle, const struct json *job)
+{
+    const struct json *workload = fact_workload_of(oracle->store, job);
+    oracle->tally->job_starts++;
+    if (!is_admitted(workload))
+        return "without admission";
+    if (cpu_of_job(job) > total_cpu(workload))
+        return "with more pods than were admitted";
+    struct pod_stamp stamps[JOB_MAX_POD_SETS];
+    size_t count = job_pod_stamps(job, stamps);
+    if (count != json_count(json_at(workload, "spec.podSets")))
+        return "with pods that cannot be found again";
+    while (count > 0)
+        if (!is_on_its_flavor(workload, &stamps[--count]))
+            return "on other nodes than its flavor's";
+    return NULL;
+}
+
+static const char *fault_of_pod(const struct oracle *oracle, const struct json *pod,
+                                const char *workload_name)
+{
+    const struct json *workload = store_get(oracle->store, TYPE_WORKLOAD, "default", workload_name);
+    const struct pod_stamp stamp = {json_at(pod, "metadata.labels"), NULL,
+                                    json_at(pod, "spec.nodeSelector")};
+    if (!is_admitted(workload) || !fact_pod_runs_on(pod, workload))
+        return "without admission";
+    if (cpu_in_use(oracle->store, workload) > total_cpu(workload))
+        return "beside more pods than were admitted";
+    return is_on_its_flavor(workload, &stamp) ? NULL : "on other nodes than its flavor's";
 }
 
 /* Users here may create a Job that is not suspended, but only the manager starts one. */
-static bool check_job(const struct oracle *oracle, const struct version *change,
-                      struct error *error)
+static bool check_start(struct oracle *oracle, const struct version *change, struct error *error)
 {
-    if (change->previous == NULL || oracle_job_runs(change->previous->object) ||
-        !oracle_job_runs(change->object))
-        return true;
-    const struct json *job = change->object;
-    const struct json *workload = oracle_workload_of(oracle->store, job);
-    const char *name = tree_text(job, "metadata.name");
-    if (!model_holds_quota(workload) || !tree_is_true(workload, "Admitted"))
-        return error_set(error, "Job %s was started without admission", name);
-    const struct json *assignment =
-        json_first(json_at(workload, "status.admission.podSetAssignments"));
-    if (MIN_OF(json_int(json_at(job, "spec.parallelism"), 1),
-               json_int(json_at(job, "spec.completions"), INT64_MAX)) >
-        json_int(json_get(assignment, "count"), 0))
-        return error_set(error, "Job %s was started with more pods than were admitted", name);
-    return text_equal(tree_text(job, "spec.template.spec.nodeSelector.pool"),
-                      tree_text(assignment, "flavors.cpu")) ||
-           error_set(error, "Job %s was started on other nodes than its flavor's", name);
+    const struct json *object = change->object;
+    const char *fault = NULL;
+    if (change->previous == NULL) {
+        if (fact_label(object, LABEL_RUNNER_GROUP) != NULL && !oracle->runners_go_free) {
+            oracle->tally->runner_pods++;
+            fault = fault_of_pod(oracle, object, fact_name(object));
+        }
+    } else if (fact_label(object, QUEUE_LABEL) != NULL && !fact_is_tekton(object) &&
+               !fact_job_runs(change->previous->object) && fact_job_runs(object)) {
+        oracle->tally->pod_starts += change->type == TYPE_POD;
+        fault =
+            change->type == TYPE_POD
+                ? fault_of_pod(oracle, object, fact_annotation(object, "kueue.x-k8s.io/workload"))
+                : fault_of_job(oracle, object);
+    }
+    return fault == NULL || error_set(error, "%s %s was started %s", type_get(change->type)->kind,
+                                      fact_name(object), fault);
+}
+
+static bool check_runner_job(const struct version *change, struct error *error)
+{
+    static const char *const set_once[] = {"status.podUID", "status.finishedAt"};
+    for (size_t i = 0; change->previous != NULL && i < ARRAY_LENGTH(set_once); i++) {
+        const struct json *was = json_at(change->previous->object, set_once[i]);
+        if (was != NULL && !json_equal(was, json_at(change->object, set_once[i])))
+            return error_set(error, "%s of %s changed", set_once[i], change->key);
+    }
+    return true;
+}
+
+bool oracle_shapes_queues(enum type_id type)
+{
+    return type == TYPE_CLUSTER_QUEUE || type == TYPE_COHORT || type == TYPE_LOCAL_QUEUE ||
+           type == TYPE_FLAVOR || type == TYPE_CHECK;
 }
 
 static bool changes_queues(const struct version *change)
 {
-    bool matters = change->type == TYPE_CLUSTER_QUEUE || change->type == TYPE_COHORT ||
-                   change->type == TYPE_LOCAL_QUEUE || change->type == TYPE_FLAVOR;
-    return matters && (change->previous == NULL || change->deleted ||
-                       !json_equal(json_at(change->object, "metadata.generation"),
-                                   json_at(change->previous->object, "metadata.generation")));
+    return oracle_shapes_queues(change->type) &&
+           (change->previous == NULL || change->deleted || change->type == TYPE_CHECK ||
+            !json_equal(json_at(change->object, "metadata.generation"),
+                        json_at(change->previous->object, "metadata.generation")));
 }
 
 void oracle_notice(void *context, const struct version *change)
@@ -199,6 +265,10 @@ void oracle_notice(void *context, const struct version *change)
         add_view(oracle);
     else if (change->type == TYPE_WORKLOAD)
         check_workload(oracle, change, &oracle->fault);
-    else if (change->type == TYPE_JOB)
-        check_job(oracle, change, &oracle->fault);
+    else if (change->type == TYPE_RUNNER_GROUP)
+        oracle->runners_go_free |= runners_go_free(oracle->store);
+    else if (change->type == TYPE_RUNNER_JOB)
+        check_runner_job(change, &oracle->fault);
+    else if (change->type == TYPE_POD || type_get(change->type)->is_job)
+        check_start(oracle, change, &oracle->fault);
 }

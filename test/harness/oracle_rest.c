@@ -2,99 +2,19 @@
 #include "oracle.h"
 #include "tree.h"
 
-static bool is_pending(const struct json *workload)
-{
-    return json_at(workload, "status.admission") == NULL && !tree_is_true(workload, "Finished") &&
-           json_bool(json_at(workload, "spec.active"), true);
-}
-
+/* Whether it is right to wait for its slots is the group oracle's to say. */
 static bool is_pending_in(const struct json *workload, const char *queue)
 {
-    return is_pending(workload) && text_equal(tree_text(workload, "spec.queueName"), queue);
+    return text_equal(tree_text(workload, "spec.queueName"), queue) &&
+           json_at(workload, "status.admission") == NULL && !tree_is_true(workload, "Finished") &&
+           json_bool(json_at(workload, "spec.active"), true) &&
+           !tree_is_true(workload, CANCELLED) &&
+           !text_equal(tree_text(tree_condition(workload, SLOTS), "status"), "False");
 }
 
 static bool spec_says(const struct json *object, const char *path, const char *value)
 {
     return text_equal(tree_text(json_get(object, "spec"), path), value);
-}
-
-static bool is_drained(const struct store *store, const char *queue)
-{
-    return spec_says(store_get(store, TYPE_CLUSTER_QUEUE, NULL, queue), "stopPolicy",
-                     "HoldAndDrain") ||
-           spec_says(store_get(store, TYPE_LOCAL_QUEUE, "default", queue), "stopPolicy",
-                     "HoldAndDrain");
-}
-
-static const char *fault_of_running(const struct store *store, const struct json *job,
-                                    const struct json *workload)
-{
-    const struct json *admission = json_at(workload, "status.admission");
-    const char *queue = tree_text(admission, "clusterQueue");
-    if (!model_holds_quota(workload))
-        return "runs without admission";
-    if (tree_is_true(workload, "Evicted") || !json_bool(json_at(workload, "spec.active"), true) ||
-        is_drained(store, queue))
-        return "should have been stopped";
-    if (store_get(store, TYPE_CLUSTER_QUEUE, NULL, queue) == NULL)
-        return "runs in a queue that is gone";
-    if (json_int(json_at(job, "spec.parallelism"), 1) >
-        json_int(json_get(json_first(json_get(admission, "podSetAssignments")), "count"), 0))
-        return "runs more pods than were admitted";
-    return NULL;
-}
-
-static const char *fault_of_suspended(const struct json *job, const struct json *workload)
-{
-    const struct json *pod_set = json_first(json_at(workload, "spec.podSets"));
-    const struct json *labels = json_at(job, "metadata.labels");
-    if (model_holds_quota(workload))
-        return "holds quota and does not run";
-    if (tree_is_true(workload, "Finished"))
-        return "has a finished Workload";
-    if (!json_equal(json_get(labels, "pool"), json_at(job, "spec.template.spec.nodeSelector.pool")))
-        return "has not got its own node selector back";
-    if (!json_equal(json_get(labels, "kueue.x-k8s.io/queue-name"),
-                    json_at(workload, "spec.queueName")) ||
-        !json_equal(json_get(labels, "kueue.x-k8s.io/priority-class"),
-                    json_at(workload, "spec.priorityClassRef.name")) ||
-        !json_equal(json_at(job, "spec.parallelism"), json_get(pod_set, "count")))
-        return "has a Workload with another queue, priority or pod count";
-    return NULL;
-}
-
-static bool check_jobs(const struct store *store, struct error *error)
-{
-    MAP_FOR_EACH (const struct version, version, &store->current[TYPE_JOB]) {
-        const struct json *job = version->object;
-        const struct json *workload = oracle_workload_of(store, job);
-        if (oracle_job_ended(job))
-            continue;
-        const char *fault = "has no Workload";
-        if (workload != NULL)
-            fault = oracle_job_runs(job) ? fault_of_running(store, job, workload)
-                                         : fault_of_suspended(job, workload);
-        if (fault != NULL)
-            return error_set(error, "Job %s %s", tree_text(job, "metadata.name"), fault);
-    }
-    return true;
-}
-
-static bool check_workloads(const struct store *store, struct error *error)
-{
-    MAP_FOR_EACH (const struct version, version, &store->current[TYPE_WORKLOAD]) {
-        const struct json *workload = version->object;
-        const struct json *job = oracle_owner(store, workload);
-        if (json_at(workload, "metadata.deletionTimestamp") != NULL)
-            return error_set(error, "%s is stuck on its finalizer", version->key);
-        if (job != NULL && oracle_workload_of(store, job) != workload)
-            return error_set(error, "%s is its Job's second Workload", version->key);
-        if ((job == NULL || oracle_job_ended(job)) &&
-            (!tree_is_true(workload, "Finished") ||
-             json_at(workload, "metadata.finalizers") != NULL))
-            return error_set(error, "%s has outlived its Job", version->key);
-    }
-    return true;
 }
 
 static bool check_count(const struct json *queue, const char *field, int64_t least, int64_t most,
@@ -174,62 +94,94 @@ static int64_t sequence_of(const struct json *workload)
     return sequence;
 }
 
-/* The age that counts is the Job's, as a Workload may be made again. */
-static bool goes_before(const struct store *store, const struct json *a, const struct json *b)
+/* The age that counts is the Job's, as a Workload may be made again. Other ages are not judged. */
+static bool surely_goes_before(const struct store *store, const struct json *a,
+                               const struct json *b)
 {
+    const struct json *jobs[] = {fact_owner(store, a), fact_owner(store, b)};
     int order =
         COMPARE(json_int(json_at(b, "spec.priority"), 0), json_int(json_at(a, "spec.priority"), 0));
-    if (order == 0)
-        order = strcmp(tree_text(oracle_owner(store, a), "metadata.creationTimestamp"),
-                       tree_text(oracle_owner(store, b), "metadata.creationTimestamp"));
+    if (order != 0)
+        return order < 0;
+    const struct json *both[] = {a, b};
+    for (size_t i = 0; i < ARRAY_LENGTH(both); i++)
+        if (!fact_is(jobs[i], TYPE_JOB) || fact_annotation(jobs[i], "sluice.dev/arrival") != NULL ||
+            text_equal(tree_text(tree_condition(both[i], "Evicted"), "reason"), "AdmissionCheck"))
+            return false;
+    order = strcmp(tree_text(jobs[0], "metadata.creationTimestamp"),
+                   tree_text(jobs[1], "metadata.creationTimestamp"));
     return order != 0 ? order < 0 : sequence_of(a) < sequence_of(b);
 }
 
-/* NULL unless the queue is StrictFIFO and has work waiting. */
-static const struct json *strict_head(const struct store *store, const struct model_node *node)
+static bool is_strict(const struct model_node *node)
 {
-    const struct json *head = NULL;
-    if (!admits(node) || !spec_says(node->object, "queueingStrategy", "StrictFIFO"))
-        return NULL;
+    return spec_says(node->object, "queueingStrategy", "StrictFIFO");
+}
+
+/* Those that the scheduler may be trying: all that are pending, or whichever may be the head. */
+static struct vector contenders(const struct store *store, const struct model_node *node)
+{
+    struct vector pending = {0}, first = {0};
     MAP_FOR_EACH (const struct version, workload, &store->current[TYPE_WORKLOAD])
-        if (is_pending_in(workload->object, node->name) &&
-            (head == NULL || goes_before(store, workload->object, head)))
-            head = workload->object;
-    return head;
+        if (admits(node) && is_pending_in(workload->object, node->name) &&
+            !oracle_lacks_pods(store, workload->object))
+            vector_push(&pending, (void *)workload->object);
+    VECTOR_FOR_EACH (struct json, workload, &pending) {
+        bool behind = false;
+        VECTOR_FOR_EACH (const struct json, other, &pending)
+            behind = behind || (is_strict(node) && surely_goes_before(store, other, workload));
+        if (!behind)
+            vector_push(&first, workload);
+    }
+    vector_release(&pending);
+    return first;
+}
+
+/* A Workload that the queue must admit by this measure, or NULL. */
+static const struct json *find_owed(const struct model *model, int queue,
+                                    const struct vector *waiters, enum fit fit)
+{
+    const struct json *owed = NULL;
+    VECTOR_FOR_EACH (const struct json, workload, waiters) {
+        if (model_must_admit(model, queue, workload, fit))
+            owed = workload;
+        else if (is_strict(&model->nodes[queue]))
+            return NULL;
+    }
+    return owed;
 }
 
 /* A StrictFIFO head that does not fit may keep quota in its cohort from others. */
 static bool quota_may_be_kept(const struct store *store, const struct model *model, int queue)
 {
+    bool kept = false;
     for (int other = 0; other < model->count; other++) {
-        const struct json *head = strict_head(store, &model->nodes[other]);
-        if (other != queue && head != NULL &&
-            model_root(model, other) == model_root(model, queue) &&
-            !model_could_admit(model, other, head, FIT_SURELY))
-            return true;
+        if (other == queue || !is_strict(&model->nodes[other]) ||
+            model_root(model, other) != model_root(model, queue))
+            continue;
+        struct vector heads = contenders(store, &model->nodes[other]);
+        kept |= heads.count > 0 && find_owed(model, other, &heads, FIT_SURELY) == NULL;
+        vector_release(&heads);
     }
-    return false;
+    return kept;
 }
 
 static bool check_waiters(const struct oracle *oracle, const struct model *model, int queue,
                           struct error *error)
 {
     const struct model_node *node = &model->nodes[queue];
-    const struct json *head = strict_head(oracle->store, node);
-    MAP_FOR_EACH (const struct version, version, &oracle->store->current[TYPE_WORKLOAD]) {
-        const struct json *workload = version->object;
-        if (!is_pending_in(workload, node->name) || (head != NULL && workload != head))
-            continue;
-        oracle->tally->waiters++;
-        if (model_could_admit(model, queue, workload, FIT_SURELY) &&
-            !quota_may_be_kept(oracle->store, model, queue))
-            return error_set(error, "%s fits in %s, and is left waiting", version->key, node->name);
-        if (spec_says(node->object, "preemption.reclaimWithinCohort", "Any") &&
-            model_could_admit(model, queue, workload, FIT_IN_NOMINAL))
-            return error_set(error, "%s does not get back the nominal quota of %s", version->key,
-                             node->name);
-    }
-    return true;
+    struct vector waiters = contenders(oracle->store, node);
+    const struct json *fitting = find_owed(model, queue, &waiters, FIT_SURELY);
+    const struct json *entitled = spec_says(node->object, "preemption.reclaimWithinCohort", "Any")
+                                      ? find_owed(model, queue, &waiters, FIT_IN_NOMINAL)
+                                      : NULL;
+    oracle->tally->waiters += waiters.count;
+    vector_release(&waiters);
+    if (fitting != NULL && !quota_may_be_kept(oracle->store, model, queue))
+        return error_set(error, "%s fits in %s, and is left waiting", fact_name(fitting),
+                         node->name);
+    return entitled == NULL || error_set(error, "%s does not get back the nominal quota of %s",
+                                         fact_name(entitled), node->name);
 }
 
 bool oracle_check_rest(const struct oracle *oracle, struct error *error)
@@ -238,7 +190,7 @@ bool oracle_check_rest(const struct oracle *oracle, struct error *error)
     struct model model;
     model_read(&model, store);
     model_charge_all(&model, store);
-    if (!check_jobs(store, error) || !check_workloads(store, error))
+    if (!oracle_check_jobs(store, error))
         return false;
     for (int queue = 0; queue < model.count; queue++)
         if (admits(&model.nodes[queue]) && !check_waiters(oracle, &model, queue, error))

@@ -48,10 +48,13 @@ static bool check_terms(const struct json *terms, const struct json *old_terms, 
 static struct json *fixed_part(struct arena *arena, const struct json *spec, bool gated)
 {
     struct json *rest = json_copy(arena, spec);
-    json_merge(rest, tree_yaml(arena, "{tolerations: null, schedulingGates: null,"
-                                      " activeDeadlineSeconds: null}"));
-    if (gated)
-        json_merge(rest, tree_yaml(arena, "{nodeSelector: null, affinity: {nodeAffinity: null}}"));
+    json_remove(rest, "tolerations");
+    json_remove(rest, "schedulingGates");
+    json_remove(rest, "activeDeadlineSeconds");
+    if (gated) {
+        json_remove(rest, "nodeSelector");
+        json_remove(tree_open(rest, "affinity"), "nodeAffinity");
+    }
     return rest;
 }
 
@@ -81,9 +84,11 @@ static bool check_update(const struct json *spec, const struct json *old, struct
 bool pod_rules_apply(struct json *pod, const struct json *stored, struct error *error)
 {
     const struct json *spec = json_get(pod, "spec");
-    tree_default(tree_open(pod, "status"), "{phase: Pending}");
+    if (json_at(pod, "status.phase") == NULL)
+        json_put_text(tree_open(pod, "status"), "phase", "Pending");
     if (stored != NULL)
-        return check_update(spec, json_get(stored, "spec"), error);
+        return json_equal(spec, json_get(stored, "spec")) ||
+               check_update(spec, json_get(stored, "spec"), error);
     return json_get(spec, "nodeName") == NULL || json_get(spec, "schedulingGates") == NULL ||
            error_set(error, "spec.nodeName: Forbidden: cannot be set until all schedulingGates "
                             "have been cleared");

@@ -130,6 +130,14 @@ bool shorthand_subject(struct arena *arena, const struct json *shorthand, struct
     return error_set(error, "unknown kind \"%s\"", first->key);
 }
 
+const char *shorthand_word(const struct json *object)
+{
+    const struct subject *subject = subjects;
+    for (enum type_id type = type_of_kind(tree_text(object, "kind")); subject->type != type;)
+        subject++;
+    return subject->word;
+}
+
 /* From {FLAVOR: {RESOURCE: NOMINAL or {nominalQuota, borrowingLimit, lendingLimit}}}. */
 static void add_resource_group(struct json *groups, const struct json *quotas)
 {

@@ -15,6 +15,8 @@ struct subject {
 
 bool shorthand_subject(struct arena *arena, const struct json *shorthand, struct subject *subject,
                        struct error *error);
+/* The word for an object's kind. */
+const char *shorthand_word(const struct json *object);
 /* The fields that the other members stand for. The string "$now" becomes that time. */
 struct json *shorthand_fields(struct arena *arena, const struct json *shorthand, enum type_id type,
                               int64_t now, struct error *error);

@@ -1,16 +1,17 @@
 /* The objects of the in-memory API server, and their history. */
 #include "store.h"
 
-#include <stdio.h>
-
 #include "tree.h"
 
-enum { MAX_KEY_BYTES = 512 };
+enum { MAX_PART_BYTES = 255, MAX_KEY_BYTES = 2 * (MAX_PART_BYTES + 1) };
 
 static void format_key(char key[static MAX_KEY_BYTES], const char *namespace, const char *name)
 {
-    (void)snprintf(key, MAX_KEY_BYTES, "%s/%s", namespace == NULL ? "" : namespace,
-                   name == NULL ? "" : name);
+    char *slash = mempcpy(key, namespace == NULL ? "" : namespace,
+                          namespace == NULL ? 0 : strnlen(namespace, MAX_PART_BYTES));
+    *slash = '/';
+    *(char *)mempcpy(slash + 1, name == NULL ? "" : name,
+                     name == NULL ? 0 : strnlen(name, MAX_PART_BYTES)) = '\0';
 }
 
 const struct json *store_get(const struct store *store, enum type_id type, const char *namespace,
@@ -22,6 +23,19 @@ const struct json *store_get(const struct store *store, enum type_id type, const
     return version == NULL ? NULL : version->object;
 }
 
+/* What the object shares with its previous version, the copy shares too. */
+static struct json *copy_changes(struct version *version, const struct json *object)
+{
+    const struct json *old = version->previous == NULL ? NULL : version->previous->object;
+    struct json *copy = tree_share(&version->arena, object);
+    JSON_FOR_EACH (member, object)
+        if (member->type == JSON_OBJECT &&
+            (member->first != json_first(json_get(old, member->key)) ||
+             text_equal(member->key, "metadata")))
+            json_put(copy, member->key, member);
+    return copy;
+}
+
 const struct json *store_commit(struct store *store, enum type_id type, const struct json *object,
                                 bool deleted)
 {
@@ -29,13 +43,13 @@ const struct json *store_commit(struct store *store, enum type_id type, const st
     format_key(key, tree_text(object, "metadata.namespace"), tree_text(object, "metadata.name"));
     struct version *version = ALLOC(struct version);
     vector_push(&store->history, version);
-    struct json *copy = json_copy(&version->arena, object);
+    version->previous = map_get(&store->current[type], key);
+    struct json *copy = copy_changes(version, object);
     json_put_text(tree_open(copy, "metadata"), "resourceVersion",
                   arena_format(&version->arena, "%zu", store->history.count));
     version->type = type;
     version->key = arena_text(&version->arena, key);
     version->object = copy;
-    version->previous = map_get(&store->current[type], key);
     version->deleted = deleted;
     if (deleted)
         map_remove(&store->current[type], key);

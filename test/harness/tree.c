@@ -51,6 +51,22 @@ void tree_set(struct json *object, const char *key, const struct json *value)
         json_put(object, key, value);
 }
 
+struct json *tree_share(struct arena *arena, const struct json *object)
+{
+    struct json *copy = json_new(arena, JSON_OBJECT);
+    JSON_FOR_EACH (member, object) {
+        if (member->type != JSON_OBJECT) {
+            json_put(copy, member->key, member);
+            continue;
+        }
+        struct json *shared = json_open_object(copy, member->key);
+        shared->first = member->first;
+        shared->last = member->last;
+        shared->length = member->length;
+    }
+    return copy;
+}
+
 struct json *tree_yaml(struct arena *arena, const char *format, ...)
 {
     struct buffer text = {0};

@@ -14,6 +14,11 @@ const struct json *tree_condition(const struct json *object, const char *type);
 bool tree_is_true(const struct json *object, const char *condition_type);
 /* A deep copy that becomes the member key, which is removed if value is NULL. */
 void tree_set(struct json *object, const char *key, const struct json *value);
+/*
+ * A copy of an object that shares what lies below its members with the original, which must outlive
+ * it. Its members may be replaced or removed, and not edited.
+ */
+struct json *tree_share(struct arena *arena, const struct json *object);
 /* Parses one YAML document that the caller wrote; aborts on a syntax error. */
 struct json *tree_yaml(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Puts the members of a YAML mapping that object lacks. */

@@ -56,7 +56,7 @@ static const struct breach {
     {"starts early", JOB("a", "owner", "1") START("a", "fast"), NULL, "without admission"},
     {"starts elsewhere", JOB("a", "owner", "1") ADMIT("a", "owner", "1") START("a", "slow"), NULL,
      "other nodes"},
-    {"releases a running Job", RUN("a", "owner", "1") RELEASE("a"), NULL, "while its Job runs"},
+    {"releases a running Job", RUN("a", "owner", "1") RELEASE("a"), NULL, "while its job runs"},
     {"releases before the pods stop",
      RUN("a", "owner",
          "1") "{create: {pod: p, of: a}}, {patch: {job: a, suspend: true}}, " RELEASE("a"),
@@ -94,7 +94,7 @@ static void submit(struct actor *actor, const struct json *job)
     perform(actor, "create",
             tree_yaml(actor->arena,
                       "{workload: %s, queue: %s, cpu: %s, metadata: {ownerReferences:"
-                      " [{name: %s, uid: '%s'}]}}",
+                      " [{apiVersion: batch/v1, kind: Job, name: %s, uid: '%s'}]}}",
                       name, tree_text(job, "queue"), json_get(job, "cpu")->text, name,
                       tree_text(actor->created, "metadata.uid")));
 }

@@ -83,6 +83,14 @@ static bool prepare_stage(struct run *run, struct json *scenario, struct error *
     return true;
 }
 
+static bool play(struct run *run, const struct json *scenario, uint64_t seed,
+                 struct failure *failure)
+{
+    if (json_get(scenario, "simulation") == NULL)
+        return play_scenario(&run->stage, scenario, seed, failure);
+    return stage_simulate(&run->stage, scenario, seed, &failure->step, &failure->error);
+}
+
 static void run_scenario(struct run *run, const char *path, struct json *scenario)
 {
     struct failure failure = {0};
@@ -96,7 +104,7 @@ static void run_scenario(struct run *run, const char *path, struct json *scenari
             return;
         if (run->verbose)
             printf("PLAY %s\n", name);
-        while ((passed = play_scenario(&run->stage, scenario, (uint64_t)seed, &failure)) &&
+        while ((passed = play(run, scenario, (uint64_t)seed, &failure)) &&
                seed + 1 < run->first_seed + run->seeds)
             seed++;
     }

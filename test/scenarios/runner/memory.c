@@ -8,6 +8,7 @@
 #include "harness/configuration.h"
 #include "harness/dice.h"
 #include "harness/driver.h"
+#include "harness/simulation.h"
 #include "sluice/metrics.h"
 #include "stage.h"
 
@@ -203,6 +204,24 @@ static void free_stage(void *context)
     struct memory *memory = context;
     schemas_free(memory->schemas);
     free(memory);
+}
+
+static void print_bare_line(void *context, enum log_level level, const char *message)
+{
+    (void)context;
+    (void)level;
+    (void)fprintf(stderr, "%s\n", message);
+}
+
+bool stage_simulate(const struct stage *stage, const struct json *scenario, uint64_t seed,
+                    const struct json **step, struct error *error)
+{
+    const struct memory *memory = stage->api.context;
+    const struct logger logger = {LOG_LEVEL_DEBUG, print_bare_line, NULL};
+    struct simulation_tally tally = {0};
+    return simulation_replay(
+        &(struct simulation_setting){memory->schemas, memory->verbose ? &logger : NULL, &tally},
+        scenario, seed, step, error);
 }
 
 void stage_in_memory(struct stage *stage, bool verbose)

@@ -261,12 +261,15 @@ static bool run_steps(struct play *play, const struct json *scenario, struct fai
 
 bool play_validate(const struct json *scenario, struct error *error)
 {
-    if (!tree_check_keys(scenario, "name only config objects steps", error))
+    if (!tree_check_keys(scenario, "name only simulation config objects steps", error))
         return false;
     const char *only = tree_text(scenario, "only");
     if (json_get(scenario, "only") != NULL && !text_equal(only, "memory") &&
         !text_equal(only, "real"))
         return error_set(error, "only: wanted memory or real");
+    if (json_get(scenario, "simulation") != NULL &&
+        (!text_equal(only, "memory") || json_get(scenario, "objects") != NULL))
+        return error_set(error, "a simulation needs \"only: memory\", and takes no objects");
     return (tree_text(scenario, "name") != NULL && json_count(json_get(scenario, "steps")) > 0) ||
            error_set(error, "a scenario needs a name and steps");
 }

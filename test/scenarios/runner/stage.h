@@ -37,6 +37,9 @@ struct stage {
 
 /* With verbose, the manager's log goes to stderr. */
 void stage_in_memory(struct stage *stage, bool verbose);
+/* Plays a scenario that has the key "simulation", on a stage in memory. */
+bool stage_simulate(const struct stage *stage, const struct json *scenario, uint64_t seed,
+                    const struct json **step, struct error *error);
 bool stage_real(struct stage *stage, const char *kubeconfig, const char *manager, bool verbose,
                 struct error *error);
 #endif
