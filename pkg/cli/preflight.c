@@ -152,9 +152,12 @@ static void print_report(struct cli *cli, const struct json *report)
 static int print_configuration(const struct preflight *preflight)
 {
     struct cli *cli = preflight->cli;
-    if (preflight->configuration == NULL)
-        return cli_fail(cli, CLI_FAILED,
-                        "Kueue's Configuration cannot be used; run without --print-config for why");
+    VECTOR_FOR_EACH (const struct preflight_finding, finding, &preflight->findings) {
+        if (finding->weight == PREFLIGHT_BLOCKER &&
+            text_equal(finding->object, PREFLIGHT_CONFIGURATION))
+            return cli_fail(cli, CLI_FAILED, "Kueue's Configuration cannot be used: %s",
+                            finding->message);
+    }
     cli->format = cli->format == CLI_JSON ? CLI_JSON : CLI_YAML;
     cli_print_document(cli, preflight->configuration);
     return CLI_OK;

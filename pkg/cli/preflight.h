@@ -8,6 +8,7 @@
 /* Picks Kueue's own objects, whether kustomize or Helm installed them. */
 #define KUEUE_SELECTOR "app.kubernetes.io/name=kueue"
 #define SLUICE_SELECTOR "app.kubernetes.io/name=sluice"
+#define PREFLIGHT_CONFIGURATION "Configuration" /* as the object of a finding */
 
 enum preflight_weight { PREFLIGHT_BLOCKER, PREFLIGHT_WARNING };
 

@@ -6,7 +6,7 @@
 #include "resource.h"
 #include "sluice/config/gates.h"
 
-#define SUBJECT "Configuration"
+#define SUBJECT PREFLIGHT_CONFIGURATION
 #define KUEUE_CONFIG_KEY "controller_manager_config.yaml"
 #define USUAL_LEASE "c1f6bfd2." KUEUE_GROUP
 #define GATES_FLAG "-feature-gates"
@@ -136,10 +136,17 @@ static void examine(struct preflight *preflight, struct manifests *manifests)
     const struct manifest *manifest = vector_at(&manifests->objects, 0);
     if (manifest != NULL)
         cli_convert_manifest(manifest, &manifests->findings);
-    VECTOR_FOR_EACH (const struct finding, finding, &manifests->findings.all)
-        preflight_find(preflight,
-                       finding->severity == SEVERITY_ERROR ? PREFLIGHT_BLOCKER : PREFLIGHT_WARNING,
-                       SUBJECT, "%s", finding->message);
+    VECTOR_FOR_EACH (const struct finding, finding, &manifests->findings.all) {
+        const struct origin *origin = &finding->origin;
+        if (finding->severity != SEVERITY_ERROR)
+            preflight_find(preflight, PREFLIGHT_WARNING, SUBJECT, "%s", finding->message);
+        else if (origin->line == 0)
+            preflight_find(preflight, PREFLIGHT_BLOCKER, SUBJECT, "%s: %s", origin->file,
+                           finding->message);
+        else
+            preflight_find(preflight, PREFLIGHT_BLOCKER, SUBJECT, "%s:%u: %s", origin->file,
+                           origin->line, finding->message);
+    }
     if (manifests->findings.errors > 0)
         return;
     if (manifest != NULL && manifests->objects.count == 1)

@@ -35,19 +35,19 @@ def kueue(**container):
 
 
 class Preflight(unittest.TestCase):
-    def preflight(self, *args, minor="34", version="v1beta2", **items):
+    def preflight(self, *args, minor="34", version="v1beta2", tail="", **items):
         server = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Stub))
         server.minor, server.items = minor, {"deployments": kueue()} | items
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         self.addCleanup(server.shutdown)
         folder = scratch(self)
         (folder / "config").write_text(json.dumps({"apiVersion": f"config.{K}{version}", "kind": "Configuration",
-                                                   "integrations": {"frameworks": ["batch/job", "pod", "kubeflow.org/mpijob"]}}))
+                                                   "integrations": {"frameworks": ["batch/job", "pod", "kubeflow.org/mpijob"]}}) + tail)
         kubeconfig = write_kubeconfig(folder / "kubeconfig", {"server": f"http://127.0.0.1:{server.server_port}"}, {})
         result = subprocess.run([SLUICE.with_name("kubectl-sluice"), "preflight", "--kubeconfig", kubeconfig, "--config", folder / "config",
                                  "-o", "json", *args], capture_output=True, text=True, env=clean_environment(folder))
-        self.assertIn(result.returncode, (0, 3), result.stderr)
-        return json.loads(result.stdout)
+        self.assertIn(result.returncode, (1,) if tail else (0, 3), result.stderr)
+        return result.stderr if tail else json.loads(result.stdout)
 
     def subjects(self, weight, **cluster):
         return [finding["object"] for finding in self.preflight(**cluster)[weight]]
@@ -65,6 +65,9 @@ class Preflight(unittest.TestCase):
 
     def test_an_old_configuration_does_not_start_waiting_for_pods(self):
         self.assertEqual(self.preflight("--print-config", version="v1beta1")["featureGates"], {"DisableWaitForPodsReady": True})
+
+    def test_a_configuration_that_cannot_be_read_is_named_with_its_line(self):
+        self.assertRegex(self.preflight("--print-config", tail="\n\n]"), r"cannot be used: .*/config:3: ")
 
     def test_warns_of_a_pod_that_will_fail_for_want_of_its_queue(self):
         pods = [queued("p", SPEC | {"schedulingGates": [{"name": K + "admission"}]}, **{K + "managed": "true"})]
