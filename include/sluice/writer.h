@@ -10,7 +10,7 @@
 /* The most Events that wait; past it the oldest are dropped. */
 #define WRITER_EVENTS_MAX 8192
 
-/* Most urgent first. Those from RANK_CREATE on share a minimum of the turns. */
+/* Most urgent first. Those from RANK_ADMIT on share a minimum of the turns. */
 enum rank {
     RANK_NONE,
     RANK_FREE, /* stops work or frees quota */
@@ -42,6 +42,7 @@ struct write_slot {
     struct exchange *exchange;
     int64_t not_before;
     uint8_t rank, failed_rank, failures;
+    bool is_draft; /* set by its owner: the object is a Workload that is yet to be created */
 };
 
 struct writer;
@@ -76,6 +77,8 @@ void writer_event(struct writer *writer, const struct object *about, bool warnin
                   const char *reason, const char *message);
 
 struct request *writer_next(struct writer *writer);
+/* Only a request that creates a Workload, and only if one is at the head of its lane. */
+struct request *writer_next_creation(struct writer *writer);
 void writer_done(struct request *request, const struct reply *reply);
 size_t writer_backlog(const struct writer *writer);
 

@@ -2,7 +2,7 @@
 #include "exchange.h"
 
 /* One turn in this many goes to the lower ranks, however much is more urgent. */
-#define SHARED_TURN 6
+#define SHARED_TURN 10
 
 /* It only makes the caller come back when the pause is over. */
 static void await_resumption(struct task *task)
@@ -116,9 +116,10 @@ static bool has_work(const struct writer *writer, size_t rank)
 
 static enum rank choose_rank(struct writer *writer)
 {
-    const size_t shared = RANK_COUNT - RANK_CREATE;
+    const size_t shared = RANK_COUNT - RANK_ADMIT;
     for (size_t i = 0; writer->sent % SHARED_TURN == SHARED_TURN - 1 && i < shared; i++) {
-        size_t rank = RANK_CREATE + writer->next_shared_rank++ % shared;
+        size_t rank = RANK_ADMIT + writer->next_shared_rank;
+        writer->next_shared_rank = (uint8_t)((writer->next_shared_rank + 1U) % shared);
         if (has_work(writer, rank))
             return (enum rank)rank;
     }
@@ -129,15 +130,15 @@ static enum rank choose_rank(struct writer *writer)
     return RANK_NONE;
 }
 
-static struct exchange *take_turn(struct writer *writer, enum rank rank)
+static struct write_slot *head_of(const struct lane_rank *turn)
 {
-    if (rank == RANK_EVENT)
-        return LIST_POP(&writer->events, struct exchange, link);
-    struct lane_rank *turn = LIST_POP(&writer->turns[rank], struct lane_rank, turn);
-    list_append(&writer->turns[rank], &turn->turn);
-    struct write_slot *slot = CONTAINER_OF(turn->slots.first, struct write_slot, link);
-    leave_lane(writer, slot);
+    return CONTAINER_OF(turn->slots.first, struct write_slot, link);
+}
 
+/* NULL if the slot has nothing to write after all. */
+static struct exchange *plan(struct writer *writer, struct write_slot *slot)
+{
+    leave_lane(writer, slot);
     struct write write = {.writer = writer};
     slot->methods->plan(slot, &write);
     if (write.exchange != NULL) {
@@ -150,6 +151,24 @@ static struct exchange *take_turn(struct writer *writer, enum rank rank)
     }
     arena_reset(&writer->core->scratch);
     return write.exchange;
+}
+
+static struct exchange *take_turn(struct writer *writer, enum rank rank)
+{
+    if (rank == RANK_EVENT)
+        return LIST_POP(&writer->events, struct exchange, link);
+    struct lane_rank *turn = LIST_POP(&writer->turns[rank], struct lane_rank, turn);
+    list_append(&writer->turns[rank], &turn->turn);
+    return plan(writer, head_of(turn));
+}
+
+static struct request *send_off(struct writer *writer, struct exchange *exchange)
+{
+    if (exchange == NULL)
+        return NULL;
+    writer->sent++;
+    list_append(&writer->in_flight, &exchange->link);
+    return &exchange->request;
 }
 
 static struct exchange *take_repeat(struct writer *writer)
@@ -172,11 +191,20 @@ struct request *writer_next(struct writer *writer)
     for (enum rank rank; exchange == NULL && agenda_is_idle(agenda, STAGE_COUNT) &&
                          (rank = choose_rank(writer)) != RANK_NONE;)
         exchange = take_turn(writer, rank);
-    if (exchange == NULL)
+    return send_off(writer, exchange);
+}
+
+struct request *writer_next_creation(struct writer *writer)
+{
+    const struct agenda *agenda = &writer->core->agenda;
+    if (agenda->now < writer->paused_until || !agenda_is_idle(agenda, STAGE_COUNT))
         return NULL;
-    writer->sent++;
-    list_append(&writer->in_flight, &exchange->link);
-    return &exchange->request;
+    LIST_FOR_EACH (struct lane_rank, turn, &writer->turns[RANK_CREATE], turn) {
+        struct write_slot *slot = head_of(turn);
+        if (slot->is_draft)
+            return send_off(writer, plan(writer, slot));
+    }
+    return NULL;
 }
 
 void core_notice(struct core *core, struct occurrence occurrence)

@@ -32,6 +32,7 @@ static const struct object *object_of(const struct owner *owner)
 static void state_wish(struct task *task)
 {
     struct owner *owner = CONTAINER_OF(task, struct owner, task);
+    owner->slot.is_draft = owner->method == METHOD_POST;
     writer_want(owner->office->core.writer, &owner->slot, owner->rank, owner->lane);
 }
 
@@ -184,6 +185,23 @@ START_TEST(the_most_urgent_goes_first)
 }
 END_TEST
 
+START_TEST(only_new_workloads_are_written_ahead_of_catching_up)
+{
+    struct office *office = office_new();
+    hire(office, "f", RANK_FREE, NULL);
+    hire(office, "a", RANK_ADMIT, NULL)->method = METHOD_POST;
+    hire(office, "d", RANK_CREATE, "one")->method = METHOD_DELETE;
+    hire(office, "new", RANK_CREATE, "two")->method = METHOD_POST;
+    while (agenda_step(&office->core.agenda, STAGE_COUNT))
+        ;
+    const struct request *request = writer_next_creation(office->core.writer);
+    ck_assert_ptr_nonnull(strstr(request->body.data, "\"name\":\"new\""));
+    ck_assert_ptr_null(writer_next_creation(office->core.writer));
+    ck_assert_uint_eq(writer_backlog(office->core.writer), 3);
+    office_free(office);
+}
+END_TEST
+
 START_TEST(lanes_take_turns)
 {
     struct office *office = office_new();
@@ -206,16 +224,16 @@ static size_t count_letter(const char *text, char letter)
 START_TEST(every_lower_rank_gets_a_share_under_pressure)
 {
     struct office *office = office_new();
-    const enum rank ranks[] = {RANK_FREE, RANK_CREATE, RANK_QUEUE_STATUS, RANK_STATUS};
-    for (int i = 0; i < 400; i++) {
-        const char *name = arena_format(&office->arena, "%c%d", "fcqs"[i % 4], i);
-        writer_event(office->core.writer, object_of(hire(office, name, ranks[i % 4], NULL)), false,
+    const enum rank ranks[] = {RANK_FREE, RANK_ADMIT, RANK_CREATE, RANK_QUEUE_STATUS, RANK_STATUS};
+    for (int i = 0; i < 500; i++) {
+        const char *name = arena_format(&office->arena, "%c%d", "facqs"[i % 5], i);
+        writer_event(office->core.writer, object_of(hire(office, name, ranks[i % 5], NULL)), false,
                      "R", "m");
     }
     const char *letters = turns(office, 100);
-    ck_assert_uint_ge(count_letter(letters, 'f'), 75);
-    for (const char *lower = "cqs!"; *lower != '\0'; lower++)
-        ck_assert_msg(count_letter(letters, *lower) >= 3, "%c starves in %s", *lower, letters);
+    ck_assert_uint_ge(count_letter(letters, 'f'), 90);
+    for (const char *lower = "acqs!"; *lower != '\0'; lower++)
+        ck_assert_msg(count_letter(letters, *lower) >= 2, "%c starves in %s", *lower, letters);
     office_free(office);
 }
 END_TEST
@@ -433,6 +451,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("writer");
     TCase *tcase = unit_case(suite, "writer");
     tcase_add_test(tcase, the_most_urgent_goes_first);
+    tcase_add_test(tcase, only_new_workloads_are_written_ahead_of_catching_up);
     tcase_add_test(tcase, lanes_take_turns);
     tcase_add_test(tcase, every_lower_rank_gets_a_share_under_pressure);
     tcase_add_test(tcase, a_patch_is_made_at_its_turn_and_guarded);
