@@ -5,6 +5,8 @@
 #define EVENT_ATTEMPTS 3
 /* After this many failures in a row the server is taken to be down, and all requests slow. */
 #define OUTAGE_FAILURES 8
+/* The API server gives a request up after a minute, unless its admin has allowed more. */
+#define LONGEST_WRITE (120 * SECOND)
 
 static void become_due(struct task *task)
 {
@@ -165,7 +167,14 @@ void writer_done(struct request *request, const struct reply *reply)
         return;
     }
     note_failure(exchange, reply);
-    exchange->in_doubt |= request->method == METHOD_PATCH && outcome_is_unknown(reply);
+    int64_t now = exchange->writer->core->agenda.now;
+    if (request->method == METHOD_PATCH && outcome_is_unknown(reply)) {
+        exchange->in_doubt = true;
+        exchange->doubt_ends = now + LONGEST_WRITE;
+    }
+    /* A repeat that is refused never settles the doubt. A read does, once nothing can land. */
+    bool only_a_read_tells = request->method == METHOD_PATCH && exchange->in_doubt &&
+                             writer_was_refused(reply) && now >= exchange->doubt_ends;
     bool event_may_pass = exchange->is_event &&
                           (outcome_is_unknown(reply) || reply->status == 429) &&
                           exchange->attempts + 1 < EVENT_ATTEMPTS;
@@ -173,7 +182,7 @@ void writer_done(struct request *request, const struct reply *reply)
         exchange_free(exchange);
     else if (exchange_is_overtaken(exchange))
         exchange_finish(exchange, &(struct reply){.status = 409}, 0);
-    else if (reply->status == 409)
+    else if (reply->status == 409 || only_a_read_tells)
         after_conflict(exchange, reply);
     else if (event_may_pass || (exchange->in_doubt && reply->status != 404))
         repeat_later(exchange, reply);

@@ -12,7 +12,8 @@ struct exchange {
     struct task retry;
     enum kind_id kind;
     char *namespace, *name;
-    uint64_t guard; /* the only resourceVersion that the request applies to, or 0 */
+    uint64_t guard;     /* the only resourceVersion that the request applies to, or 0 */
+    int64_t doubt_ends; /* until when an attempt whose outcome is unknown may still be stored */
     uint8_t attempts;
     bool is_event, is_probe;
     bool in_doubt;   /* an earlier attempt may have been stored, or may still be */

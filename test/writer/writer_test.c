@@ -258,6 +258,24 @@ START_TEST(a_patch_is_made_at_its_turn_and_guarded)
 }
 END_TEST
 
+START_TEST(a_doubt_whose_repeats_are_refused_is_settled_by_a_read)
+{
+    struct office *office = office_new();
+    struct owner *owner = hire(office, "w", RANK_ADMIT, NULL);
+    fail_with(next(office), 504);
+    struct request *request;
+    while ((request = await(office))->method == METHOD_PATCH) {
+        ck_assert_int_lt(office->core.agenda.now, 130 * SECOND);
+        fail_with(request, 403);
+    }
+    ck_assert(office->core.agenda.now >= 120 * SECOND && owner->outcomes == 0);
+    succeed(request, owner, 1);
+    fail_with(await(office), 403);
+    ck_assert(owner->plans == 2 && owner->last_status == 403 && !writer_is_busy(&owner->slot));
+    office_free(office);
+}
+END_TEST
+
 /* A 200 is among them when its body is missing. */
 static const int unknown_outcomes[] = {0, 200, 408, 500, 503, 504};
 
@@ -455,6 +473,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, lanes_take_turns);
     tcase_add_test(tcase, every_lower_rank_gets_a_share_under_pressure);
     tcase_add_test(tcase, a_patch_is_made_at_its_turn_and_guarded);
+    tcase_add_test(tcase, a_doubt_whose_repeats_are_refused_is_settled_by_a_read);
     UNIT_ADD_TABLE(tcase, an_unknown_outcome_is_settled_by_sending_the_same_again,
                    unknown_outcomes);
     tcase_add_test(tcase, the_watch_settles_an_unknown_outcome_too);
