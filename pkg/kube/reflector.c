@@ -1,9 +1,14 @@
 /* Lists a collection in pages, watches it from there, and recovers from whatever ends either. */
-#include "sluice/kube/timer.h"
-#include "sluice/metrics.h"
-#include "trouble.h"
+#include "reflector.h"
 
-#define PAGE_SIZE 500
+#include "sluice/metrics.h"
+
+/* Of a quick start. A collection that is no larger is not worth a second request. */
+#define FIRST_PAGE_SIZE 50
+/* The server sends its cache in one reply, and gives that a minute. */
+#define CACHED_LIST_MAX 100000
+/* After a list from the cache. In a busy cluster the next change makes the census needless. */
+#define CENSUS_GRACE (250 * MILLISECOND)
 #define LIST_PATIENCE (70 * SECOND)
 #define LONG_WATCH_SECONDS 300
 /* The server sends a bookmark 2 s before a watch is due to end, so this asks for one soon. */
@@ -12,51 +17,12 @@
 #define WATCH_PATIENCE (90 * SECOND)
 /* A watch that ends sooner counts as a failure. */
 #define STEADY_WATCH SECOND
-#define METADATA_ONLY                                                                              \
-    "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 #define METADATA_EVENTS                                                                            \
     "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json"
 /* Between looks for an optional collection: just after its CRD was seen, and otherwise. */
 #define EAGER_LOOK (50 * MILLISECOND)
 #define IDLE_LOOK (30 * SECOND)
 #define FORBIDDEN_TRIES 4
-
-/*
- * The collection at one revision. A quiet watch is not told that the store has moved on, so it may
- * never reach that revision. But once it has passed the newest change among these objects it has
- * them all, and if the counts agree too it has no others.
- */
-struct census {
-    struct kube_call *call;
-    ev_timer retry;
-    struct kube_trouble trouble;
-    bool complete;
-    uint64_t revision, newest;
-    int64_t count;
-};
-
-struct reflector {
-    struct kube *kube;
-    struct reflector_options options;
-    struct arena arena; /* the options' text */
-    struct kube_call *call;
-    ev_timer retry, steady;
-    struct kube_trouble trouble;
-    bool listed;       /* the next step is a watch */
-    uint64_t revision; /* up to which the handlers have heard */
-    int64_t count;     /* of the objects at that revision */
-    bool catching_up;
-    bool absent, must_be_read;
-    int64_t look_interval;
-    struct census census;
-};
-
-static uint64_t revision_of(const struct json *object)
-{
-    int64_t revision = 0;
-    bool ok = text_to_int64(json_text(json_at(object, "metadata.resourceVersion")), &revision);
-    return ok && revision > 0 ? (uint64_t)revision : 0;
-}
 
 static void add_parameter(struct buffer *path, const char *name, const char *value)
 {
@@ -81,31 +47,22 @@ static struct kube_call *ask(struct reflector *reflector, struct buffer *path,
     return call;
 }
 
-static struct kube_call *ask_for_page(struct reflector *reflector, const char *token,
-                                      struct kube_request request)
+struct kube_call *reflector_ask_for_list(struct reflector *reflector, int limit, const char *token,
+                                         struct kube_request request)
 {
     struct buffer path = {0};
-    buffer_format(&path, "%s?limit=%d", reflector->options.path, PAGE_SIZE);
+    if (limit == WHOLE_CACHE)
+        buffer_format(&path, "%s?resourceVersion=0", reflector->options.path);
+    else
+        buffer_format(&path, "%s?limit=%d", reflector->options.path, limit);
     add_parameter(&path, "continue", token);
     request.mode = JSON_STREAM_LIST;
     request.patience = LIST_PATIENCE;
     return ask(reflector, &path, &request);
 }
 
-static const char *next_page(const struct reply *reply)
-{
-    const char *token = json_text(json_at(reply->body, "metadata.continue"));
-    return text_is_empty(token) ? NULL : token;
-}
-
-static bool is_page(const struct reply *reply)
-{
-    return reply->status == 200 && revision_of(reply->body) != 0;
-}
-
-/* Returns how long to wait. */
-static int64_t note_failure(struct reflector *reflector, struct kube_trouble *trouble,
-                            const char *verb, const struct reply *reply)
+int64_t reflector_note_failure(struct reflector *reflector, struct kube_trouble *trouble,
+                               const char *verb, const struct reply *reply)
 {
     const struct reflector_options *options = &reflector->options;
     struct error message;
@@ -125,75 +82,6 @@ static int64_t note_failure(struct reflector *reflector, struct kube_trouble *tr
     return trouble_wait(trouble, reply->retry_after);
 }
 
-static void forget_census(struct reflector *reflector)
-{
-    struct census *census = &reflector->census;
-    kube_cancel(census->call);
-    ev_timer_stop(kube_loop(reflector->kube), &census->retry);
-    *census = (struct census){.retry = census->retry, .trouble = census->trouble};
-}
-
-static void announce_caught_up(struct reflector *reflector)
-{
-    if (!reflector->catching_up)
-        return;
-    reflector->catching_up = false;
-    forget_census(reflector);
-    if (reflector->options.caught_up != NULL)
-        reflector->options.caught_up(reflector->options.context);
-}
-
-static void compare_with_census(struct reflector *reflector)
-{
-    const struct census *census = &reflector->census;
-    bool passed = census->revision != 0 && reflector->revision >= census->revision;
-    if (passed || (census->complete && reflector->revision >= census->newest &&
-                   reflector->count == census->count))
-        announce_caught_up(reflector);
-}
-
-static void on_census_item(void *context, const struct json *object)
-{
-    struct census *census = &((struct reflector *)context)->census;
-    uint64_t revision = revision_of(object);
-    census->newest = MAX_OF(census->newest, revision);
-    census->count++;
-}
-
-static void ask_for_census(struct reflector *reflector, const char *token);
-
-static void on_census_page(void *context, const struct reply *reply)
-{
-    struct reflector *reflector = context;
-    struct census *census = &reflector->census;
-    census->call = NULL;
-    if (!is_page(reply)) {
-        forget_census(reflector);
-        timer_arm(kube_loop(reflector->kube), &census->retry,
-                  note_failure(reflector, &census->trouble, "list", reply));
-        return;
-    }
-    census->revision = revision_of(reply->body);
-    census->complete = next_page(reply) == NULL;
-    compare_with_census(reflector);
-    if (reflector->catching_up && !census->complete)
-        ask_for_census(reflector, next_page(reply));
-}
-
-static void ask_for_census(struct reflector *reflector, const char *token)
-{
-    reflector->census.call =
-        ask_for_page(reflector, token,
-                     (struct kube_request){
-                         .accept = METADATA_ONLY, .item = on_census_item, .done = on_census_page});
-}
-
-static void on_census_retry(struct ev_loop *loop, ev_timer *timer, int events)
-{
-    (void)loop, (void)events;
-    ask_for_census(timer->data, NULL);
-}
-
 static void end_watch(void *context, const struct reply *reply)
 {
     struct reflector *reflector = context;
@@ -209,7 +97,7 @@ static void end_watch(void *context, const struct reply *reply)
     ev_timer_stop(loop, &reflector->steady);
     int64_t wait = 0;
     if (!kube_succeeded(reply))
-        wait = note_failure(reflector, &reflector->trouble, "watch", reply);
+        wait = reflector_note_failure(reflector, &reflector->trouble, "watch", reply);
     else if (brief)
         wait = trouble_wait(&reflector->trouble, 0);
     const char *fault = reply->status == 410 ? "expired" : "error";
@@ -218,7 +106,7 @@ static void end_watch(void *context, const struct reply *reply)
     /* 504 is the answer to a revision from the future, as after etcd was restored. */
     if (reply->status == 410 || reply->status == 404 || reply->status == 504) {
         reflector->listed = false;
-        forget_census(reflector);
+        census_forget(reflector);
     }
     timer_arm(loop, &reflector->retry, wait);
 }
@@ -244,7 +132,7 @@ static void on_event(void *context, const struct json *event)
     reflector->count += (int)added - (int)deleted;
     if ((added || deleted || text_equal(type, "MODIFIED")) && reflector->options.event != NULL)
         reflector->options.event(reflector->options.context, deleted, object);
-    compare_with_census(reflector);
+    census_compare(reflector);
 }
 
 static void on_steady(struct ev_loop *loop, ev_timer *timer, int events)
@@ -261,15 +149,9 @@ static void on_watch_opened(void *context)
     timer_arm(kube_loop(reflector->kube), &reflector->steady, STEADY_WATCH);
 }
 
-/* A census of many pages takes seconds, and a bookmark can end it early. */
-static bool wants_bookmark(const struct reflector *reflector)
-{
-    return reflector->census.call != NULL && reflector->count > PAGE_SIZE;
-}
-
 static void watch(struct reflector *reflector)
 {
-    int64_t seconds = wants_bookmark(reflector)
+    int64_t seconds = census_wants_bookmark(reflector)
                           ? SHORT_WATCH_SECONDS
                           : LONG_WATCH_SECONDS + system_random(LONG_WATCH_SECONDS);
     struct buffer path = {0};
@@ -294,7 +176,7 @@ static void on_list_item(void *context, const struct json *object)
         reflector->options.list_item(reflector->options.context, object);
 }
 
-static void list_from(struct reflector *reflector, const char *token);
+static void list_from(struct reflector *reflector, int limit, const char *token);
 
 /*
  * Permissions are checked before the path, so a kind that nobody installed may answer 403. So may
@@ -311,7 +193,7 @@ static void take_as_empty(struct reflector *reflector, const struct reply *reply
 {
     int64_t wait = reflector->look_interval;
     if (reply->status == 403)
-        wait = note_failure(reflector, &reflector->trouble, "list", reply);
+        wait = reflector_note_failure(reflector, &reflector->trouble, "list", reply);
     else if (!reflector->absent)
         log_debug(kube_logger(reflector->kube), "%s is not served", reflector->options.path);
     reflector->absent = true;
@@ -319,7 +201,48 @@ static void take_as_empty(struct reflector *reflector, const struct reply *reply
     reflector->look_interval = MIN_OF(2 * reflector->look_interval, IDLE_LOOK);
     if (reflector->options.list_end != NULL)
         reflector->options.list_end(reflector->options.context, 0);
-    announce_caught_up(reflector);
+    census_conclude(reflector);
+}
+
+static void begin_list(struct reflector *reflector, enum list_stage stage, int limit)
+{
+    reflector->count = 0;
+    reflector->stage = stage;
+    list_from(reflector, limit, NULL);
+    if (reflector->options.list_begin != NULL)
+        reflector->options.list_begin(reflector->options.context);
+}
+
+static void end_list(struct reflector *reflector, uint64_t revision)
+{
+    bool asked_before_list = reflector->catching_up, from_cache = reflector->stage == LIST_CACHED;
+    if (reflector->absent)
+        log_info(kube_logger(reflector->kube), "%s are now served", reflector->options.resource);
+    reflector->absent = reflector->may_list_cache = false;
+    reflector->listed = reflector->must_be_read = true;
+    reflector->revision = revision;
+    if (reflector->options.list_end != NULL)
+        reflector->options.list_end(reflector->options.context, revision);
+    if (asked_before_list && from_cache)
+        census_begin(reflector, CENSUS_GRACE);
+    else if (asked_before_list)
+        census_conclude(reflector);
+    watch(reflector);
+}
+
+/*
+ * From etcd, the server decodes each custom object anew, which costs five times as much. Its cache
+ * may be behind, so the revision of the first page, which is current, is the one to catch up with.
+ */
+static void list_the_rest(struct reflector *reflector, const struct reply *reply)
+{
+    int64_t left = json_int(json_at(reply->body, "metadata.remainingItemCount"), INT64_MAX);
+    if (reflector->stage == LIST_FIRST_PAGE && left <= CACHED_LIST_MAX) {
+        reflector->goal = revision_of(reply->body);
+        begin_list(reflector, LIST_CACHED, WHOLE_CACHE);
+    } else {
+        list_from(reflector, PAGE_SIZE, next_page(reply));
+    }
 }
 
 static void on_list_page(void *context, const struct reply *reply)
@@ -329,30 +252,22 @@ static void on_list_page(void *context, const struct reply *reply)
     if (is_absence(reflector, reply)) {
         take_as_empty(reflector, reply);
     } else if (!is_page(reply)) {
+        reflector->may_list_cache &= reflector->stage != LIST_CACHED;
         timer_arm(kube_loop(reflector->kube), &reflector->retry,
-                  note_failure(reflector, &reflector->trouble, "list", reply));
+                  reflector_note_failure(reflector, &reflector->trouble, "list", reply));
     } else if (next_page(reply) != NULL) {
-        list_from(reflector, next_page(reply));
+        list_the_rest(reflector, reply);
     } else {
-        bool asked_before_list = reflector->catching_up;
-        if (reflector->absent)
-            log_info(kube_logger(reflector->kube), "%s are now served",
-                     reflector->options.resource);
-        reflector->absent = false;
-        reflector->listed = reflector->must_be_read = true;
-        reflector->revision = revision_of(reply->body);
-        watch(reflector);
-        if (reflector->options.list_end != NULL)
-            reflector->options.list_end(reflector->options.context, reflector->revision);
-        if (asked_before_list)
-            announce_caught_up(reflector);
+        end_list(reflector, revision_of(reply->body));
     }
 }
 
-static void list_from(struct reflector *reflector, const char *token)
+static void list_from(struct reflector *reflector, int limit, const char *token)
 {
-    reflector->call = ask_for_page(
-        reflector, token,
+    if (token != NULL && reflector->stage == LIST_FIRST_PAGE)
+        reflector->stage = LIST_PAGES;
+    reflector->call = reflector_ask_for_list(
+        reflector, limit, token,
         (struct kube_request){.accept = reflector->options.metadata_only ? METADATA_ONLY : NULL,
                               .item = on_list_item,
                               .done = on_list_page});
@@ -362,14 +277,12 @@ static void on_retry(struct ev_loop *loop, ev_timer *timer, int events)
 {
     (void)loop, (void)events;
     struct reflector *reflector = timer->data;
-    if (reflector->listed) {
+    if (reflector->listed)
         watch(reflector);
-        return;
-    }
-    reflector->count = 0;
-    list_from(reflector, NULL);
-    if (reflector->options.list_begin != NULL)
-        reflector->options.list_begin(reflector->options.context);
+    else if (reflector->may_list_cache)
+        begin_list(reflector, LIST_FIRST_PAGE, FIRST_PAGE_SIZE);
+    else
+        begin_list(reflector, LIST_PAGES, PAGE_SIZE);
 }
 
 struct reflector *reflector_new(struct kube *kube, const struct reflector_options *options)
@@ -379,13 +292,15 @@ struct reflector *reflector_new(struct kube *kube, const struct reflector_option
     reflector->kube = kube;
     reflector->options = *options;
     reflector->look_interval = IDLE_LOOK;
+    reflector->may_list_cache = options->quick_start;
+    reflector->first_page_size = options->quick_start ? FIRST_PAGE_SIZE : PAGE_SIZE;
     reflector->options.path = arena_text(arena, options->path);
     reflector->options.crd = arena_text(arena, options->crd);
     reflector->options.label_selector = arena_text(arena, options->label_selector);
     reflector->options.field_selector = arena_text(arena, options->field_selector);
     timer_prepare(&reflector->retry, on_retry, reflector);
     timer_prepare(&reflector->steady, on_steady, reflector);
-    timer_prepare(&reflector->census.retry, on_census_retry, reflector);
+    census_prepare(reflector);
     timer_arm(kube_loop(kube), &reflector->retry, 0);
     return reflector;
 }
@@ -394,7 +309,7 @@ void reflector_free(struct reflector *reflector)
 {
     if (reflector == NULL)
         return;
-    forget_census(reflector);
+    census_forget(reflector);
     kube_cancel(reflector->call);
     ev_timer_stop(kube_loop(reflector->kube), &reflector->retry);
     ev_timer_stop(kube_loop(reflector->kube), &reflector->steady);
@@ -405,12 +320,13 @@ void reflector_free(struct reflector *reflector)
 void reflector_catch_up(struct reflector *reflector)
 {
     reflector->catching_up = true;
-    forget_census(reflector);
+    reflector->goal = 0;
+    census_forget(reflector);
     if (reflector->listed)
-        ask_for_census(reflector, NULL);
+        census_begin(reflector, 0);
     /* A list that began earlier proves nothing, and a long watch gives no early bookmark. */
     if (reflector->absent ||
-        (reflector->call != NULL && (!reflector->listed || wants_bookmark(reflector)))) {
+        (reflector->call != NULL && (!reflector->listed || census_wants_bookmark(reflector)))) {
         kube_cancel(reflector->call);
         reflector->call = NULL;
         timer_arm(kube_loop(reflector->kube), &reflector->retry, 0);
