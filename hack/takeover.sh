@@ -164,6 +164,22 @@ set_conversion() { # CRD CONVERSION SERVES_V1BETA1
   kubectl patch crd "$1" --type json --patch "$patch"
 }
 
+replace_all() { [[ -z $1 ]] || kubectl replace --filename - <<<"$1" >/dev/null; } # OBJECTS
+
+# The API server converts an object to the version that each of its writers last used. Without Kueue
+# that fails, and with it every server-side apply.
+restate_managed_fields() { # CRD
+  local objects
+  objects=$(kubectl get "$1" --all-namespaces --show-managed-fields --output json | jq -c '
+    def is_old: .apiVersion == "kueue.x-k8s.io/v1beta1";
+    def renamed: {"f:cohort": "f:cohortName", "f:admissionChecks": "f:admissionChecksStrategy"}[.] // .;
+    .items[] | select(any(.metadata.managedFields[]?; is_old)) | .apiVersion as $version |
+    (.metadata.managedFields[] | select(is_old)) |=
+      (.apiVersion = $version | (.fieldsV1["f:spec"] | objects) |= with_entries(.key |= renamed)) |
+    .metadata.managedFields |= [group_by([.manager, .operation, .subresource])[] | reduce .[] as $entry ({}; . * $entry)]') &&
+    replace_all "$objects"
+}
+
 # Sluice sees a pod by the label managed. Kueue adds that label to the gated pod of a StatefulSet or
 # LeaderWorkerSet only together with the name of its group, and queues a pod that has just the label alone.
 label_ungrouped_pods() { # SELECTOR LABEL_CHANGE
@@ -186,8 +202,8 @@ hand_over_admissions() {
     .metadata.managedFields |= map(select(of("sluice") or of("kueue-admission") | not)) + [
       reduce (.[] | select(of("kueue-admission")),
                     (select(of("sluice")) | .fieldsV1["f:status"] |= with_entries(select(.key | test("^f:(admission|requeueState|resourceRequests)$")))))
-        as $entry ({}; . * $entry) | .manager = "kueue-admission" | .operation = "Apply"]')
-  [[ -z $workloads ]] || kubectl replace --filename - <<<"$workloads" >/dev/null
+        as $entry ({}; . * $entry) | .manager = "kueue-admission" | .operation = "Apply"]') &&
+    replace_all "$workloads"
 }
 
 # Going on would refuse new jobs, with no start to follow.
@@ -212,7 +228,10 @@ stop-kueue() {
   say "Stopping Kueue"
   stop_manager $kueue_manager
   say "Turning v1beta1 off"
-  while read -r crd _; do set_conversion "$crd" '{"strategy": "None"}' false; done <"$dir/conversions"
+  while read -r crd _; do
+    set_conversion "$crd" '{"strategy": "None"}' false
+    await 120 "$crd to be rewritten" restate_managed_fields "$crd"
+  done <"$dir/conversions"
 }
 
 # Only the leader adds the caBundle, together with the webhooks for the enabled kinds.
@@ -250,7 +269,7 @@ stop-sluice() {
   say "Stopping Sluice"
   stop_manager $sluice
   say "Handing the Workloads and pods over"
-  hand_over_admissions
+  await 120 "the Workloads to be rewritten" hand_over_admissions
   label_ungrouped_pods "$managed" "$managed-"
 }
 

@@ -79,6 +79,12 @@ class Takeover(TakeoverTest):
         self.preflight("--print-config", status=1)
         self.configure_kueue()
 
+    def add_old_writer(self, queue):
+        entries = [{"manager": "flux", "operation": "Update", "apiVersion": K + version, "fieldsType": "FieldsV1", "fieldsV1": {"f:spec": {field: {}}}}
+                   for version, field in (("v1beta1", "f:cohort"), ("v1beta2", "f:stopPolicy"))]
+        wait_for("the server knows v1beta1", lambda: len(self.patch(
+            f"{KUEUE}/clusterqueues/{queue}", {"metadata": {"managedFields": entries}})["metadata"]["managedFields"]) == 2)
+
     def check_order(self, first, waiting):
         """Kueue's order is by the second of creation, and then by UID."""
         line = sorted((self.get(f"{WORKLOADS}/{name}")["metadata"] for name in waiting), key=lambda m: (m["creationTimestamp"], m["uid"]))
@@ -139,6 +145,8 @@ class Takeover(TakeoverTest):
         self.add_pods(["late-0", "late-1"], "pods", False, "late")
         self.add_job("first", "line", True)
         waiting = [self.add_job(f"waiting-{number}", "line", False) for number in range(8)]
+        self.add_v1beta1("clusterqueues")
+        self.add_old_writer("wide")
         self.register_kueue()
         before = self.specs()
         self.assertEqual(self.steps_done(), [False] * 6)
@@ -150,6 +158,8 @@ class Takeover(TakeoverTest):
             (self.saved / name).write_text("stale stale 1")
         self.script("stop-kueue", self.saved)
         self.assertEqual(self.steps_done(), [True] * 5 + [False] * 2)
+        self.assertEqual([(entry["apiVersion"], entry["fieldsV1"]) for entry in self.get(f"{KUEUE}/clusterqueues/wide")["metadata"]["managedFields"]],
+                         [(K + "v1beta2", {"f:spec": {"f:cohortName": {}, "f:stopPolicy": {}}})])
         plain = {"metadata": {"name": "new"}, "spec": POD_SPEC}
         self.create(f"{PODS}?dryRun=All", plain)
         refusal = self.request("POST", PODS, plain | {"metadata": {"name": "new", "labels": {K + "queue-name": "wide"}}})[1]
