@@ -48,7 +48,7 @@ static void hear_caught_up(void *heard)
     buffer_add(heard, "!");
 }
 
-static void start(struct rig *rig)
+static void start_as(struct rig *rig, bool quick)
 {
     *rig = (struct rig){0};
     peer_start(&rig->peer);
@@ -57,12 +57,18 @@ static void start(struct rig *rig)
                                                                   .resource = "things",
                                                                   .crd = "things.example.com",
                                                                   .label_selector = "a=b",
+                                                                  .quick_start = quick,
                                                                   .list_begin = hear_begin,
                                                                   .list_item = hear_item,
                                                                   .list_end = hear_end,
                                                                   .event = hear_event,
                                                                   .caught_up = hear_caught_up,
                                                                   .context = &rig->heard});
+}
+
+static void start(struct rig *rig)
+{
+    start_as(rig, false);
 }
 
 /* Starts with a and b listed at revision 10. Returns the open watch. */
@@ -240,6 +246,86 @@ START_TEST(a_list_that_began_earlier_does_not_count_as_catching_up)
 }
 END_TEST
 
+#define FIRST_PAGE "GET /things?limit=50&"
+#define CACHED "GET /things?resourceVersion=0&"
+#define FIRST_OF(count)                                                                            \
+    "{'items': [" THING("a", 3) "], 'metadata': {'resourceVersion': '30', 'continue': 't', "       \
+                                "'remainingItemCount': " #count "}}"
+
+/* The store is at revision 30, and the rig is catching up. */
+static void start_quickly(struct rig *rig, const char *first_page)
+{
+    start_as(rig, true);
+    reflector_catch_up(rig->reflector);
+    peer_answer(peer_expect(&rig->peer, FIRST_PAGE), "200 OK", first_page);
+}
+
+START_TEST(a_cache_that_is_current_needs_no_census)
+{
+    struct rig rig;
+    start_quickly(&rig, FIRST_OF(1));
+    ANSWER(CACHED, "200 OK", PAGE(30, "", THING("a", 3) "," THING("b", 4)));
+    finish(&rig, "[a[ab]30!");
+}
+END_TEST
+
+START_TEST(a_cache_that_is_behind_has_caught_up_only_at_a_later_change)
+{
+    struct rig rig;
+    start_quickly(&rig, FIRST_OF(1));
+    ANSWER(CACHED, "200 OK", PAGE(10, "", THING("a", 3)));
+    int watch = peer_expect(&rig.peer, WATCH_FROM(10));
+    peer_open(watch, "200 OK");
+    peer_send(watch, EVENT("ADDED", THING("b", 29)) EVENT("ADDED", THING("c", 31)));
+    finish(&rig, "[a[a]10 +b +c!");
+}
+END_TEST
+
+START_TEST(a_quiet_cache_is_confirmed_by_a_census)
+{
+    struct rig rig;
+    start_quickly(&rig, FIRST_OF(1));
+    ANSWER(CACHED, "200 OK", PAGE(10, "", THING("a", 3) "," THING("b", 4)));
+    peer_expect(&rig.peer, WATCH_FROM(10));
+    int census = peer_expect(&rig.peer, LIST);
+    ck_assert_str_eq(rig.heard.data, "[a[ab]10");
+    peer_answer(census, "200 OK", PAGE(35, "", THING("a", 3) "," THING("b", 4)));
+    finish(&rig, "[a[ab]10!");
+}
+END_TEST
+
+START_TEST(a_later_list_never_comes_from_the_cache)
+{
+    struct rig rig;
+    start_quickly(&rig, FIRST_OF(1));
+    ANSWER(CACHED, "200 OK", PAGE(30, "", THING("a", 3)));
+    ANSWER(WATCH_FROM(30), "200 OK", EVENT("ERROR", "{'code': 410}"));
+    ANSWER(LIST, "200 OK", FIRST_OF(1));
+    ANSWER("GET /things?limit=500&continue=t&", "200 OK", PAGE(30, "", THING("b", 4)));
+    finish(&rig, "[a[a]30![ab]30");
+}
+END_TEST
+
+START_TEST(a_cache_that_fails_is_not_asked_again)
+{
+    struct rig rig;
+    start_quickly(&rig, FIRST_OF(1));
+    ANSWER(CACHED, "500 Oops", "");
+    ANSWER(LIST, "200 OK", PAGE(31, "", THING("b", 4)));
+    finish(&rig, "[a[[b]31!");
+}
+END_TEST
+
+START_TEST(a_huge_collection_is_listed_in_pages)
+{
+    struct rig rig;
+    start_quickly(&rig, FIRST_OF(100001));
+    ANSWER("GET /things?limit=500&continue=t&", "200 OK", FIRST_OF(5));
+    ANSWER("GET /things?limit=500&continue=t&", "200 OK", PAGE(30, "", THING("b", 4)));
+    finish(&rig, "[aab]30!");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("reflector");
@@ -253,5 +339,11 @@ Suite *test_suite(void)
     UNIT_ADD_TABLE(tcase, catching_up_waits_for_exactly_the_changes_that_were_stored, census_cases);
     tcase_add_test(tcase, a_large_collection_catches_up_by_an_early_bookmark);
     tcase_add_test(tcase, a_list_that_began_earlier_does_not_count_as_catching_up);
+    tcase_add_test(tcase, a_cache_that_is_current_needs_no_census);
+    tcase_add_test(tcase, a_cache_that_is_behind_has_caught_up_only_at_a_later_change);
+    tcase_add_test(tcase, a_quiet_cache_is_confirmed_by_a_census);
+    tcase_add_test(tcase, a_later_list_never_comes_from_the_cache);
+    tcase_add_test(tcase, a_cache_that_fails_is_not_asked_again);
+    tcase_add_test(tcase, a_huge_collection_is_listed_in_pages);
     return suite;
 }
