@@ -102,6 +102,9 @@ struct descriptor {
 /* Adds what that annotation holds to the spec of a new pod. It only ever narrows the pod's own. */
 bool descriptor_place_pod(struct json *pod, struct error *error);
 
+/* Turns the fractions among the resources of every pod spec below json into text. */
+void descriptor_quote_quantities(struct json *json);
+
 /*
  * Adds the kind, and any other that its jobs refer to, to settings, which borrow descriptor.
  * Returns false if they have no room.

@@ -63,6 +63,7 @@ static bool list_pod_sets(const struct kind *kind, const struct lookup *lookup, 
         site_charge(site, view.job, template);
         if (descriptor->layout == LAYOUT_APP_WRAPPER)
             app_wrapper_summarize(template);
+        descriptor_quote_quantities(template); /* for Kueue's Workload CRD */
         sets->items[sets->count++] = (struct job_pod_set){.name = site->name,
                                                           .path = site->template.where,
                                                           .template = template,

@@ -122,6 +122,10 @@ cases:
   spec: {shutdownAfterJobFinishes: true, submissionMode: HTTPMode, rayClusterSpec: *collected}
   pods: head=1 w=1
   containers: *with-collector
+- kind: XGBoostJob
+  spec: {xgbReplicaSpecs: {Master: {template: {spec: {containers: [{name: a, resources: {requests: {cpu: 0.5}, limits: {cpu: 2}}}]}}}}}
+  pods: master=1
+  containers: [{name: a, resources: {requests: {cpu: "0.5"}, limits: {cpu: 2}}}]
 - kind: PyTorchJob
   spec: {runPolicy: {managedBy: kueue.x-k8s.io/multikueue}, pytorchReplicaSpecs: {Master: {template: *pod}}}
   problem: "spec.runPolicy.managedBy: MultiKueue is not supported"
