@@ -2,7 +2,6 @@
 #include "sluice/api/quantity.h"
 
 #include <ctype.h>
-#include <stdio.h>
 
 static const char *const decimal_suffixes[] = {"n", "u", "m", "", "k", "M", "G", "T", "P", "E"};
 static const char *const binary_suffixes[] = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
@@ -112,7 +111,7 @@ struct quantity_text quantity_format(quantity value, const char *resource)
         digits /= 10;
     } while (digits != 0);
     struct quantity_text out;
-    (void)snprintf(out.text, sizeof(out.text), "%s%s%s", value < 0 ? "-" : "", first, suffix);
+    stpcpy(stpcpy(stpcpy(out.text, value < 0 ? "-" : ""), first), suffix);
     return out;
 }
 

@@ -1,15 +1,25 @@
 /* Hash maps with linear probing. The hash is unseeded, so a run can be repeated exactly. */
 #include "sluice/base.h"
 
+/* One allocation holds the slots, then the hash of each, and then any keys. */
 struct map_slot {
     void *value; /* NULL in a free slot */
-    uint64_t hash;
 };
 
-/* Depends on the capacity, or filling one map in the order of a larger one would be quadratic. */
-static size_t home_of(const struct map *map, uint64_t hash)
+static uint32_t *hashes_of(const struct map *map)
 {
-    uint64_t mixed = hash * (UINT64_C(0x9E3779B97F4A7C15) + 2 * map->capacity);
+    return (uint32_t *)(map->slots + map->capacity);
+}
+
+static uint32_t hash_of(const char *key)
+{
+    return (uint32_t)text_hash(key, strlen(key));
+}
+
+/* Depends on the capacity, or filling one map in the order of a larger one would be quadratic. */
+static size_t home_of(const struct map *map, uint32_t hash)
+{
+    uint64_t mixed = hash * (UINT64_C(0x9E3779B97F4A7C15) * (2 * map->capacity + 1));
     return (size_t)(mixed >> 32) & (map->capacity - 1);
 }
 
@@ -19,12 +29,11 @@ static const char *key_at(const struct map *map, size_t index)
 }
 
 /* The index of key's slot, or of the free slot where it belongs. A NULL key matches no slot. */
-static size_t probe(const struct map *map, const char *key, uint64_t hash)
+static size_t probe(const struct map *map, const char *key, uint32_t hash)
 {
     for (size_t index = home_of(map, hash);; index = (index + 1) & (map->capacity - 1)) {
-        const struct map_slot *slot = &map->slots[index];
-        if (slot->value == NULL ||
-            (slot->hash == hash && key != NULL && strcmp(key_at(map, index), key) == 0))
+        if (map->slots[index].value == NULL ||
+            (hashes_of(map)[index] == hash && key != NULL && strcmp(key_at(map, index), key) == 0))
             return index;
     }
 }
@@ -33,13 +42,14 @@ static struct map_slot *find(const struct map *map, const char *key)
 {
     if (key == NULL || map->count == 0)
         return NULL;
-    struct map_slot *slot = &map->slots[probe(map, key, text_hash(key, strlen(key)))];
+    struct map_slot *slot = &map->slots[probe(map, key, hash_of(key))];
     return slot->value == NULL ? NULL : slot;
 }
 
 static void copy_slot(struct map *map, size_t index, const struct map *from, size_t from_index)
 {
     map->slots[index] = from->slots[from_index];
+    hashes_of(map)[index] = hashes_of(from)[from_index];
     if (map->keys != NULL && from->keys != NULL)
         map->keys[index] = from->keys[from_index];
 }
@@ -48,12 +58,12 @@ static void grow(struct map *map, bool with_keys)
 {
     struct map old = *map;
     map->capacity = MAX_OF(2 * old.capacity, 4);
-    map->slots =
-        alloc_zeroed(map->capacity, sizeof(struct map_slot) + (with_keys ? sizeof(char *) : 0));
-    map->keys = with_keys ? (const char **)(map->slots + map->capacity) : NULL;
+    map->slots = alloc_zeroed(map->capacity, sizeof(struct map_slot) + sizeof(uint32_t) +
+                                                 (with_keys ? sizeof(char *) : 0));
+    map->keys = with_keys ? (const char **)(hashes_of(map) + map->capacity) : NULL;
     for (size_t i = 0; i < old.capacity; i++) {
         if (old.slots[i].value != NULL)
-            copy_slot(map, probe(map, NULL, old.slots[i].hash), &old, i);
+            copy_slot(map, probe(map, NULL, hashes_of(&old)[i]), &old, i);
     }
     free(old.slots);
 }
@@ -70,10 +80,11 @@ static void put(struct map *map, const char *key, void *value, bool with_keys)
     assert(map->capacity == 0 || with_keys == (map->keys != NULL));
     if (4 * (map->count + 1) > 3 * map->capacity)
         grow(map, with_keys);
-    uint64_t hash = text_hash(key, strlen(key));
+    uint32_t hash = hash_of(key);
     size_t index = probe(map, key, hash);
     map->count += map->slots[index].value == NULL;
-    map->slots[index] = (struct map_slot){.value = value, .hash = hash};
+    map->slots[index].value = value;
+    hashes_of(map)[index] = hash;
     if (with_keys)
         map->keys[index] = key;
 }
@@ -98,7 +109,7 @@ void *map_remove(struct map *map, const char *key)
     size_t hole = (size_t)(slot - map->slots);
     /* Move back each later entry that the hole would cut off from its home. */
     for (size_t at = (hole + 1) & mask; map->slots[at].value != NULL; at = (at + 1) & mask) {
-        if (((at - home_of(map, map->slots[at].hash)) & mask) >= ((at - hole) & mask)) {
+        if (((at - home_of(map, hashes_of(map)[at])) & mask) >= ((at - hole) & mask)) {
             copy_slot(map, hole, map, at);
             hole = at;
         }

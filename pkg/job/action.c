@@ -70,7 +70,7 @@ static void note_pods(struct job *job, bool found)
 {
     job->looks_by_name = !found && !job->looks_by_name && selector_by_name(job) != NULL;
     job->pods_gone = !found && !job->looks_by_name;
-    job->next_look = found ? job_core(job)->agenda.now + LOOK_INTERVAL : 0;
+    job_extras(job)->next_look = found ? job_core(job)->agenda.now + LOOK_INTERVAL : 0;
 }
 
 static void clear_start_time(struct write *write, const struct job *job)

@@ -14,36 +14,36 @@ static void wake(struct job *job)
     agenda_wake(&job_core(job)->agenda, &job->task);
 }
 
-static struct job_ties *ties_of(struct job *job)
+struct job_extras *job_extras(struct job *job)
 {
-    if (job->ties == NULL) {
-        job->ties = ALLOC(struct job_ties);
-        job->ties->job = job;
+    if (job->extras == NULL) {
+        job->extras = ALLOC(struct job_extras);
+        job->extras->job = job;
     }
-    return job->ties;
+    return job->extras;
 }
 
 size_t job_child_count(const struct job *job)
 {
-    return job->ties == NULL ? 0 : job->ties->children.count;
+    return job->extras == NULL ? 0 : job->extras->children.count;
 }
 
 void job_set_seeking(struct job *job, bool seeking)
 {
     if (seeking)
-        list_append(&job->namespace->all->seeking, &ties_of(job)->seeking);
-    else if (job->ties != NULL)
-        list_remove(&job->ties->seeking);
+        list_append(&job->namespace->all->seeking, &job_extras(job)->seeking);
+    else if (job->extras != NULL)
+        list_remove(&job->extras->seeking);
 }
 
 static void leave_parent(struct job *job)
 {
-    struct list *siblings = job->ties == NULL ? NULL : job->ties->child_link.list;
+    struct list *siblings = job->extras == NULL ? NULL : job->extras->child_link.list;
     if (siblings == NULL)
         return;
-    list_remove(&job->ties->child_link);
+    list_remove(&job->extras->child_link);
     if (siblings->count == 0)
-        wake(CONTAINER_OF(siblings, struct job_ties, children)->job);
+        wake(CONTAINER_OF(siblings, struct job_extras, children)->job);
 }
 
 void job_free(struct job *job)
@@ -54,12 +54,13 @@ void job_free(struct job *job)
     list_remove(&job->sibling);
     leave_parent(job);
     while (job_child_count(job) > 0)
-        list_pop(&job->ties->children);
+        list_pop(&job->extras->children);
     job_set_seeking(job, false);
     writer_drop(all->core->writer, &job->slot);
     agenda_cancel(&all->core->agenda, &job->task);
-    free(job->notice);
-    free(job->ties);
+    if (job->extras != NULL)
+        free(job->extras->notice);
+    free(job->extras);
     free(job);
     if (namespace->jobs.count == 0) {
         map_remove(&all->namespaces, namespace->name);
@@ -187,7 +188,7 @@ static void workload_changed(struct jobs *all, const struct workload_object *old
         job_link(touch(all, meta->namespace, new->owner_uid), workload);
 
     if (old == NULL || new == NULL || !text_equal(old->owner_uid, new->owner_uid)) {
-        LIST_FOR_EACH (struct job_ties, seeker, &all->seeking, seeking) {
+        LIST_FOR_EACH (struct job_extras, seeker, &all->seeking, seeking) {
             if (text_equal(seeker->job->namespace->name, meta->namespace))
                 wake(seeker->job);
         }
@@ -207,7 +208,8 @@ static void move_pod(struct jobs *all, const char *namespace, const char *from, 
     if (from != NULL) {
         struct job *job = touch(all, namespace, from);
         job->pods--;
-        job->next_look = 0;
+        if (job->extras != NULL)
+            job->extras->next_look = 0;
     }
     if (to != NULL)
         touch(all, namespace, to)->pods++;
@@ -247,9 +249,9 @@ static void pod_changed(struct jobs *all, const struct pod_object *old,
 
 static void wake_descendants(struct job *job, size_t depth)
 {
-    if (job->ties == NULL)
+    if (job->extras == NULL)
         return;
-    LIST_FOR_EACH (struct job_ties, child, &job->ties->children, child_link) {
+    LIST_FOR_EACH (struct job_extras, child, &job->extras->children, child_link) {
         wake(child->job);
         if (depth > 1)
             wake_descendants(child->job, depth - 1);
@@ -266,11 +268,11 @@ static void follow_parent(struct jobs *all, struct job *job)
         return;
     }
     struct job *record = job_find(all, job->namespace->name, parent->uid);
-    if (record != NULL && ties_of(job)->child_link.list == &ties_of(record)->children)
+    if (record != NULL && job_extras(job)->child_link.list == &job_extras(record)->children)
         return;
     leave_parent(job);
-    list_append(&ties_of(touch(all, job->namespace->name, parent->uid))->children,
-                &ties_of(job)->child_link);
+    list_append(&job_extras(touch(all, job->namespace->name, parent->uid))->children,
+                &job_extras(job)->child_link);
 }
 
 static void job_changed(struct jobs *all, const struct job_object *old,
@@ -356,6 +358,6 @@ void jobs_changed(struct jobs *all, const struct object *old, const struct objec
 
 void jobs_lead(struct jobs *all)
 {
-    LIST_FOR_EACH (struct job_ties, seeker, &all->seeking, seeking)
+    LIST_FOR_EACH (struct job_extras, seeker, &all->seeking, seeking)
         wake(seeker->job);
 }

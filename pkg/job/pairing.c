@@ -15,7 +15,8 @@ const char *job_wanted_workload(const struct job *job)
 
 void job_warn(struct job *job, const char *reason, const char *message)
 {
-    if (job->object != NULL && job_core(job)->leading && text_replace(&job->notice, message))
+    if (job->object != NULL && job_core(job)->leading &&
+        text_replace(&job_extras(job)->notice, message))
         writer_event(job_core(job)->writer, &job->object->meta, true, reason, message);
 }
 

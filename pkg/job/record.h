@@ -18,11 +18,13 @@ enum action {
 };
 
 /* What few jobs need. */
-struct job_ties {
+struct job_extras {
     struct job *job;
     struct list children; /* the jobs that it controls */
     struct link child_link;
     struct link seeking;
+    char *notice;      /* what it was last told by an Event, or why it cannot start */
+    int64_t next_look; /* for its pods */
 };
 
 /*
@@ -34,14 +36,12 @@ struct job {
     const struct job_object *object;
     struct job_namespace *namespace;
     struct link sibling;
-    struct job_ties *ties; /* NULL until it has had any */
+    struct job_extras *extras; /* NULL until they are needed */
     struct list workloads;
     struct workload *workload; /* the one of them that counts, or NULL */
     struct workload_owner owner;
-    char *notice; /* what it was last told by an Event, or why it cannot start */
     struct task task;
     struct write_slot slot;
-    int64_t next_look;
     int64_t started_generation; /* what its last start made of it */
     uint32_t pods;              /* unfinished, in the cache */
     /* Where the UID is of another kind of job: its unfinished Workloads, and those with quota. */
@@ -67,7 +67,7 @@ struct jobs {
     struct workloads *workloads;
     struct map by_key, namespaces;
 
-    struct list seeking; /* the ties of Jobs whose Workload is missing, or is someone else's */
+    struct list seeking; /* the extras of Jobs whose Workload is missing, or is someone else's */
 };
 
 static inline struct core *job_core(const struct job *job)
@@ -99,6 +99,8 @@ static inline bool job_has_quota(const struct job *job)
 /* jobs.c */
 struct job *job_find(struct jobs *all, const char *namespace, const char *uid);
 void job_free(struct job *job);
+/* Makes them if it has none. */
+struct job_extras *job_extras(struct job *job);
 size_t job_child_count(const struct job *job);
 /* Whether it is woken when a Workload of its namespace comes, goes or changes its owner. */
 void job_set_seeking(struct job *job, bool seeking);

@@ -19,12 +19,12 @@ static enum action action_to_start(struct job *job)
     enum placing placing = template_check(job, &error);
     if (placing == PLACED)
         return object->has_start_time ? ACTION_CLEAR_START_TIME : ACTION_START;
-    text_replace(&job->notice, error.message);
+    text_replace(&job_extras(job)->notice, error.message);
     if (placing == PLACING_OUTDATED || object->placed) {
-        job->owner.out_of_sync = job->notice;
+        job->owner.out_of_sync = job->extras->notice;
     } else {
         job->owner.finish_reason = "FailedToStart";
-        job->owner.finish_message = job->notice;
+        job->owner.finish_message = job->extras->notice;
     }
     return ACTION_NONE;
 }
@@ -122,9 +122,9 @@ static enum action confirm_stop(struct job *job, const struct standing *standing
     job->owner.stopped = !may_have_pods(job) || job->pods_gone;
     if (job->owner.stopped || !must_stop(job))
         return ACTION_NONE;
-    if (job->next_look <= job_core(job)->agenda.now)
+    if (job_extras(job)->next_look <= job_core(job)->agenda.now)
         return ACTION_LOOK_FOR_PODS;
-    agenda_wake_at(&job_core(job)->agenda, &job->task, job->next_look);
+    agenda_wake_at(&job_core(job)->agenda, &job->task, job->extras->next_look);
     return ACTION_NONE;
 }
 

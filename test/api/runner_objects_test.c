@@ -5,12 +5,12 @@
 #include "support/unit.h"
 
 /* The caller frees it. */
-static struct object *decode(enum kind_id kind, const char *yaml)
+static struct object *decode(struct decoder *decoder, enum kind_id kind, const char *yaml)
 {
     struct arena arena = {0};
-    const struct settings settings = {0};
-    struct decoder decoder = {.settings = &settings};
-    struct object *object = object_decode(&decoder, kind, tree_yaml(&arena, "%s", yaml));
+    static const struct settings settings = {0};
+    *decoder = (struct decoder){.settings = &settings};
+    struct object *object = object_decode(decoder, kind, tree_yaml(&arena, "%s", yaml));
     arena_release(&arena);
     return object;
 }
@@ -26,8 +26,10 @@ static const struct script_case {
 
 START_TEST(a_script_loses_only_what_windows_adds)
 {
+    struct decoder decoder;
     const struct script_case *c = &script_cases[_i];
-    struct runner_job_object *job = (struct runner_job_object *)decode(KIND_RUNNER_JOB, c->job);
+    struct runner_job_object *job =
+        (struct runner_job_object *)decode(&decoder, KIND_RUNNER_JOB, c->job);
     ck_assert_msg(job->meta.problems == NULL && text_equal(job->task.script, c->want), "%s",
                   c->name);
     object_free(&job->meta);
@@ -36,8 +38,9 @@ END_TEST
 
 START_TEST(an_injected_container_is_not_taken_for_the_executor)
 {
+    struct decoder decoder;
     struct runner_pod_object *pod = (struct runner_pod_object *)decode(
-        KIND_RUNNER_POD,
+        &decoder, KIND_RUNNER_POD,
         "{metadata: {labels: {" LABEL_RUNNER_GROUP ": ci}, ownerReferences: [{apiVersion: "
         "sluice.dev/v1alpha1, kind: JobRunnerGroup, name: ci, uid: u, controller: true}]},"
         " spec: {containers: [{name: proxy}, {name: build, ports: [{name: sluice-executor}]}]},"

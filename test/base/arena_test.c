@@ -41,8 +41,32 @@ START_TEST(text_is_copied_and_terminated)
     ck_assert_str_eq(arena_bytes(&arena, NULL, 0), "");
     ck_assert_str_eq(arena_bytes(&arena, "abcdef", 3), "abc");
     ck_assert_str_eq(arena_format(&arena, "%s-%d", "job", 7), "job-7");
+    ck_assert_str_eq(arena_join(&arena, "team", "/", "job"), "team/job");
     ck_assert_uint_eq(strlen(arena_format(&arena, "%100000s", "")), 100000);
     arena_release(&arena);
+}
+END_TEST
+
+static void fill(struct arena *arena, uint64_t seed)
+{
+    static const size_t sizes[] = {1, 1, 1, 4, 8, 16, 24, 300};
+    for (int i = 0; i < 40; i++)
+        arena_alloc(arena, unit_random(&seed, 4), sizes[unit_random(&seed, ARRAY_LENGTH(sizes))]);
+}
+
+START_TEST(a_reserve_of_its_size_holds_the_same_in_one_chunk)
+{
+    struct arena grown = {0}, fitted = {0};
+    fill(&grown, (uint64_t)_i);
+    arena_reserve(&fitted, arena_size(&grown));
+    const struct arena_chunk *first = fitted.chunk;
+    fill(&fitted, (uint64_t)_i);
+    ck_assert_ptr_eq(fitted.chunk, first);
+    ck_assert_uint_le(arena_size(&grown), arena_size(&fitted) + 200);
+    arena_alloc(&grown, 1, 70000);
+    ck_assert_uint_eq(arena_size(&grown), SIZE_MAX);
+    arena_release(&grown);
+    arena_release(&fitted);
 }
 END_TEST
 
@@ -63,6 +87,7 @@ Suite *test_suite(void)
     TCase *tcase = unit_case(suite, "arena");
     tcase_add_loop_test(tcase, allocations_are_zeroed_aligned_and_apart, 0, 8);
     tcase_add_test(tcase, text_is_copied_and_terminated);
+    tcase_add_loop_test(tcase, a_reserve_of_its_size_holds_the_same_in_one_chunk, 0, 20);
     tcase_add_test(tcase, an_arena_may_live_in_itself);
     return suite;
 }

@@ -8,6 +8,7 @@
 #define SEEDS 5
 
 struct item {
+    const char *name; /* first, for a map of records */
     struct link link;
     struct heap_node node;
     char key[16];
@@ -20,12 +21,16 @@ START_TEST(map_agrees_with_an_array)
     uint64_t seed = (uint64_t)_i;
     struct item items[ITEMS] = {0};
     struct map map = {0};
-    for (int i = 0; i < ITEMS; i++)
+    for (int i = 0; i < ITEMS; i++) {
         snprintf(items[i].key, sizeof(items[i].key), "%d/%d", _i, i);
+        items[i].name = _i % 2 == 0 ? NULL : items[i].key;
+    }
     for (int step = 0; step < STEPS; step++) {
         struct item *item = &items[unit_random(&seed, ITEMS)];
         bool put = unit_random(&seed, 5) < 3;
-        if (put)
+        if (put && item->name != NULL)
+            map_put_record(&map, item);
+        else if (put)
             map_put(&map, item->key, item);
         else
             ck_assert(map_remove(&map, item->key) == (item->present ? item : NULL));

@@ -60,6 +60,16 @@ START_TEST(text_stays_text)
 }
 END_TEST
 
+START_TEST(integers_are_written_in_decimal)
+{
+    ck_assert(text_equal(text_of_int(0).text, "0"));
+    ck_assert(text_equal(text_of_int(10).text, "10"));
+    ck_assert(text_equal(text_of_int(-9).text, "-9"));
+    ck_assert(text_equal(text_of_int(INT64_MAX).text, "9223372036854775807"));
+    ck_assert(text_equal(text_of_int(INT64_MIN).text, "-9223372036854775808"));
+}
+END_TEST
+
 START_TEST(a_prefix_splits_no_character)
 {
     static const size_t lengths[] = {0, 1, 1, 3, 3, 3, 3, 7, 7};
@@ -147,6 +157,7 @@ Suite *test_suite(void)
     TCase *tcase = unit_case(suite, "text");
     UNIT_ADD_TABLE(tcase, integers_are_read_strictly, integer_cases);
     UNIT_ADD_TABLE(tcase, text_stays_text, escape_cases);
+    tcase_add_test(tcase, integers_are_written_in_decimal);
     tcase_add_test(tcase, a_prefix_splits_no_character);
     tcase_add_test(tcase, formatting_grows_a_buffer_at_any_length);
     tcase_add_test(tcase, replacing_text_says_whether_it_changed);
