@@ -45,11 +45,13 @@ struct metrics_scrape;
 /* Reads the manager's queues and backlog, and the process's figures from /proc. */
 struct metrics_scrape *metrics_scrape_manager(struct metrics *metrics,
                                               const struct manager *manager);
-/* The same from another source of reports, which report visits before this returns. */
+/* The same from another source of reports, which is visited in one part. */
 struct metrics_scrape *metrics_scrape_new(struct metrics *metrics,
                                           void (*report)(const void *source,
                                                          const struct report_visitor *visitor),
                                           const void *source, size_t backlog);
+/* Samples some of the queues. Returns whether any are left; the first piece would take them all. */
+bool metrics_scrape_gather(struct metrics_scrape *scrape);
 /* Appends the next piece, which is never empty. Returns false when none was left. */
 bool metrics_scrape_next(struct metrics_scrape *scrape, struct buffer *out);
 /* Accepts NULL. Free a scrape before its metrics. */

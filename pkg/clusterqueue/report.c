@@ -137,22 +137,28 @@ static void report_cohort(struct reporting *reporting, struct cohort_node *cohor
     reporting->visitor->cohort(reporting->visitor->context, &report);
 }
 
+static bool is_in_part(const struct report_visitor *visitor, const char *name)
+{
+    return visitor->parts == 0 || text_hash(name, strlen(name)) % visitor->parts == visitor->part;
+}
+
 void cluster_queues_report(const struct cluster_queues *all, const struct report_visitor *visitor)
 {
     struct reporting reporting = {.all = all, .visitor = visitor};
     MAP_FOR_EACH (const struct cluster_queue, queue, &all->by_name) {
         if (visitor->cluster_queue != NULL && queue->object != NULL &&
-            queue->state != QUEUE_MISSING)
+            queue->state != QUEUE_MISSING && is_in_part(visitor, queue->node->name))
             report_cluster_queue(&reporting, queue);
         arena_reset(&reporting.arena);
     }
     MAP_FOR_EACH (const struct local_queue, queue, &all->local_queues) {
-        if (visitor->local_queue != NULL && queue->object != NULL && queue->cluster_queue != NULL)
+        if (visitor->local_queue != NULL && queue->object != NULL && queue->cluster_queue != NULL &&
+            is_in_part(visitor, queue->object->meta.key))
             report_local_queue(&reporting, queue);
         arena_reset(&reporting.arena);
     }
     MAP_FOR_EACH (struct cohort_node, cohort, &all->ledger.cohorts) {
-        if (visitor->cohort != NULL)
+        if (visitor->cohort != NULL && is_in_part(visitor, cohort->name))
             report_cohort(&reporting, cohort);
         arena_reset(&reporting.arena);
     }

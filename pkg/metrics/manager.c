@@ -1,6 +1,8 @@
 /* Scrapes whose source is the core. */
 #include "sluice/manager.h"
-#include "sluice/metrics.h"
+#include "state.h"
+
+#define PARTS 32
 
 static void report(const void *manager, const struct report_visitor *visitor)
 {
@@ -10,7 +12,10 @@ static void report(const void *manager, const struct report_visitor *visitor)
 struct metrics_scrape *metrics_scrape_manager(struct metrics *metrics,
                                               const struct manager *manager)
 {
-    return metrics_scrape_new(metrics, report, manager, manager_backlog(manager));
+    struct metrics_scrape *scrape =
+        metrics_scrape_new(metrics, report, manager, manager_backlog(manager));
+    scrape->parts = PARTS;
+    return scrape;
 }
 
 void metrics_render(struct metrics *metrics, const struct manager *manager, struct buffer *out)

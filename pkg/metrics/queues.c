@@ -10,6 +10,9 @@ struct walk {
     struct arena arena;
     struct map cohort_parents; /* "" for a root */
     struct vector credits;
+    struct map tallies; /* those that were there at the start */
+    struct arena tally_arena;
+    uint64_t round;
 };
 
 /* Admissions to be counted in a cohort and in each above it. */
@@ -101,7 +104,7 @@ static void visit_cluster_queue(void *context, const struct cluster_queue_report
     if (walk->metrics->cohorts)
         metrics_sample(walk->scrape, METRIC_INFO, &labels, 1);
 
-    const struct admission_tally *tallies = map_get(&walk->metrics->tallies, queue->usage.name);
+    const struct admission_tally *tallies = map_get(&walk->tallies, queue->usage.name);
     if (tallies != NULL) {
         struct credit *credit = ARENA_NEW(&walk->arena, struct credit, 1);
         *credit = (struct credit){arena_text(&walk->arena, queue->cohort), tallies};
@@ -189,26 +192,50 @@ static void credit_cohorts(struct walk *walk, const struct credit *credit)
     map_release(&visited);
 }
 
-void metrics_sample_queues(struct metrics_scrape *scrape,
-                           void (*report)(const void *source, const struct report_visitor *visitor),
-                           const void *source)
+struct walk *walk_new(struct metrics_scrape *scrape)
 {
     struct metrics *metrics = scrape->metrics;
-    struct walk walk = {.scrape = scrape, .metrics = metrics};
-    report(source, &(struct report_visitor){
-                       .cluster_queue = visit_cluster_queue,
-                       .local_queue = metrics->local_queues ? visit_local_queue : NULL,
-                       .cohort = visit_cohort,
-                       .concurrency = visit_policy,
-                       .context = &walk,
-                   });
+    struct walk *walk = ALLOC(struct walk);
+    *walk = (struct walk){.scrape = scrape,
+                          .metrics = metrics,
+                          .tallies = metrics->tallies,
+                          .tally_arena = metrics->tally_arena,
+                          .round = registry_begin_round(&metrics->registry)};
+    metrics->tallies = (struct map){0};
+    metrics->tally_arena = (struct arena){0};
+    return walk;
+}
+
+bool walk_part(struct walk *walk, unsigned part, unsigned parts)
+{
+    bool last = part + 1 == parts;
+    walk->scrape->report(walk->scrape->source,
+                         &(struct report_visitor){
+                             .cluster_queue = visit_cluster_queue,
+                             .local_queue = walk->metrics->local_queues ? visit_local_queue : NULL,
+                             .cohort = visit_cohort,
+                             .concurrency = last ? visit_policy : NULL,
+                             .context = walk,
+                             .part = part,
+                             .parts = parts,
+                         });
+    if (!last)
+        return false;
     /* A Workload may finish after its queue was deleted, which brings the queue's series back. */
-    registry_sweep(&metrics->registry);
-    VECTOR_FOR_EACH (const struct credit, credit, &walk.credits)
-        credit_cohorts(&walk, credit);
-    map_release(&metrics->tallies);
-    arena_release(&metrics->tally_arena);
-    vector_release(&walk.credits);
-    map_release(&walk.cohort_parents);
-    arena_release(&walk.arena);
+    registry_sweep(&walk->metrics->registry, walk->round);
+    VECTOR_FOR_EACH (const struct credit, credit, &walk->credits)
+        credit_cohorts(walk, credit);
+    return true;
+}
+
+void walk_free(struct walk *walk)
+{
+    if (walk == NULL)
+        return;
+    map_release(&walk->tallies);
+    arena_release(&walk->tally_arena);
+    vector_release(&walk->credits);
+    map_release(&walk->cohort_parents);
+    arena_release(&walk->arena);
+    free(walk);
 }

@@ -14,7 +14,7 @@ struct owner {
     struct link link;
     struct list series;
     char *name;
-    bool kept;
+    uint64_t round; /* in which it was last known to exist */
 };
 
 static struct owner *open_owner(struct registry *registry, const char *name)
@@ -23,6 +23,7 @@ static struct owner *open_owner(struct registry *registry, const char *name)
     if (owner == NULL) {
         owner = ALLOC(struct owner);
         owner->name = text_copy(name);
+        owner->round = registry->round;
         map_put(&registry->owners, owner->name, owner);
         list_append(&registry->owner_list, &owner->link);
     }
@@ -84,19 +85,22 @@ void registry_forget(struct registry *registry, const char *owner)
         remove_owner(registry, found);
 }
 
+uint64_t registry_begin_round(struct registry *registry)
+{
+    return ++registry->round;
+}
+
 void registry_keep(struct registry *registry, const char *owner)
 {
     struct owner *found = map_get(&registry->owners, owner);
     if (found != NULL)
-        found->kept = true;
+        found->round = registry->round;
 }
 
-void registry_sweep(struct registry *registry)
+void registry_sweep(struct registry *registry, uint64_t round)
 {
     LIST_FOR_EACH (struct owner, owner, &registry->owner_list, link) {
-        if (owner->kept)
-            owner->kept = false;
-        else
+        if (owner->round < round)
             remove_owner(registry, owner);
     }
 }

@@ -11,6 +11,7 @@ struct registry {
     } families[METRIC_COUNT];
     struct map owners;
     struct list owner_list, cursors;
+    uint64_t round;
     struct buffer labels; /* scratch */
 };
 
@@ -27,9 +28,10 @@ struct registry_cursor {
 void registry_record(struct registry *registry, enum metric_id metric,
                      const struct label_values *labels, const char *owner, double value);
 void registry_forget(struct registry *registry, const char *owner);
-/* registry_sweep forgets each owner that has not been kept since the sweep before. */
+/* A sweep forgets each owner that has been neither made nor kept since its round began. */
+uint64_t registry_begin_round(struct registry *registry);
 void registry_keep(struct registry *registry, const char *owner);
-void registry_sweep(struct registry *registry);
+void registry_sweep(struct registry *registry, uint64_t round);
 /* To the family's oldest series. */
 void registry_seek(struct registry *registry, struct registry_cursor *cursor,
                    enum metric_id metric);

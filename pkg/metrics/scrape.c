@@ -22,7 +22,7 @@ static const char *keep(struct metrics_scrape *scrape, int label, const char *va
     return value == NULL ? NULL : *last;
 }
 
-/* The core waits for this, so the text is made later. */
+/* The text takes more room, so it is made as the client reads. */
 void metrics_sample(struct metrics_scrape *scrape, enum metric_id metric,
                     const struct label_values *labels, double value)
 {
@@ -72,11 +72,21 @@ struct metrics_scrape *metrics_scrape_new(struct metrics *metrics,
                                           const void *source, size_t backlog)
 {
     struct metrics_scrape *scrape = ALLOC(struct metrics_scrape);
-    scrape->metrics = metrics;
-    metrics_sample_queues(scrape, report, source);
+    *scrape =
+        (struct metrics_scrape){.metrics = metrics, .report = report, .source = source, .parts = 1};
+    scrape->walk = walk_new(scrape);
     sample_manager(scrape, backlog);
     metrics_sample_process(scrape);
     return scrape;
+}
+
+bool metrics_scrape_gather(struct metrics_scrape *scrape)
+{
+    if (scrape->walk != NULL && walk_part(scrape->walk, scrape->next_part++, scrape->parts)) {
+        walk_free(scrape->walk);
+        scrape->walk = NULL;
+    }
+    return scrape->walk != NULL;
 }
 
 static void write_sample(struct metrics_scrape *scrape, const struct family *family,
@@ -113,6 +123,8 @@ static bool open_family(struct metrics_scrape *scrape, struct buffer *out)
 
 bool metrics_scrape_next(struct metrics_scrape *scrape, struct buffer *out)
 {
+    while (metrics_scrape_gather(scrape)) {
+    }
     if (!has_series_left(scrape) && !open_family(scrape, out))
         return false;
     const struct family *family = &metrics_families[scrape->next_metric - 1];
@@ -131,6 +143,7 @@ void metrics_scrape_free(struct metrics_scrape *scrape)
 {
     if (scrape == NULL)
         return;
+    walk_free(scrape->walk);
     list_remove(&scrape->cursor.link);
     arena_release(&scrape->arena);
     buffer_release(&scrape->labels);

@@ -25,7 +25,7 @@ struct metrics {
     struct buffer owner; /* scratch */
 };
 
-/* A series that the registry does not hold, as it was when a scrape began. */
+/* A series that the registry does not hold, as it was when it was sampled. */
 struct sample {
     struct sample *next;
     double value;
@@ -34,6 +34,10 @@ struct sample {
 
 struct metrics_scrape {
     struct metrics *metrics;
+    void (*report)(const void *source, const struct report_visitor *visitor);
+    const void *source;
+    struct walk *walk; /* NULL once all is sampled */
+    unsigned next_part, parts;
     struct arena arena;
     struct samples {
         struct sample *first, *last;
@@ -59,9 +63,10 @@ void metrics_add(struct metrics *metrics, enum metric_id metric, const struct la
 /* labels may be NULL for a family that has none. */
 void metrics_sample(struct metrics_scrape *scrape, enum metric_id metric,
                     const struct label_values *labels, double value);
-void metrics_sample_queues(struct metrics_scrape *scrape,
-                           void (*report)(const void *source, const struct report_visitor *visitor),
-                           const void *source);
+/* Samples the queues, a part at a time. walk_part returns true after the last. */
+struct walk *walk_new(struct metrics_scrape *scrape);
+bool walk_part(struct walk *walk, unsigned part, unsigned parts);
+void walk_free(struct walk *walk);
 /* Leaves out what the system does not tell. */
 void metrics_sample_process(struct metrics_scrape *scrape);
 #endif

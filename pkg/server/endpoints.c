@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "sluice/kube/review.h"
+#include "sluice/kube/timer.h"
 #include "sluice/metrics.h"
 #include "sluice/server.h"
 
@@ -15,11 +16,15 @@ struct endpoints {
     struct endpoints_options options;
     struct server *health, *metrics;
     struct reviewer *reviewer;
+    struct list gathering; /* of struct scrape_visit */
+    ev_timer turn;
 };
 
 struct scrape_visit {
     struct endpoints *endpoints;
     struct exchange *exchange;
+    struct link link;
+    struct metrics_scrape *scrape;
 };
 
 static void serve_liveness(void *context, struct exchange *exchange)
@@ -50,13 +55,32 @@ static void end_scrape(void *scrape)
     metrics_scrape_free(scrape);
 }
 
+/* One step of one scrape on each turn of the loop. */
+static void on_turn(struct ev_loop *loop, ev_timer *timer, int events)
+{
+    (void)events;
+    struct endpoints *endpoints = timer->data;
+    struct scrape_visit *visit = LIST_ITEM(endpoints->gathering.first, struct scrape_visit, link);
+    if (visit->scrape == NULL)
+        visit->scrape = metrics_scrape_manager(kube_metrics(endpoints->options.kube),
+                                               endpoints->options.manager);
+    if (!metrics_scrape_gather(visit->scrape)) {
+        list_remove(&visit->link);
+        exchange_reply_from(visit->exchange, METRICS_CONTENT_TYPE,
+                            (struct body_source){next_piece, end_scrape, visit->scrape});
+        free(visit);
+    }
+    if (endpoints->gathering.count > 0)
+        timer_arm(loop, timer, 0);
+}
+
 static void serve_metrics(void *context, struct exchange *exchange)
 {
-    const struct endpoints_options *options = &((struct endpoints *)context)->options;
-    struct metrics_scrape *scrape =
-        metrics_scrape_manager(kube_metrics(options->kube), options->manager);
-    exchange_reply_from(exchange, METRICS_CONTENT_TYPE,
-                        (struct body_source){next_piece, end_scrape, scrape});
+    struct endpoints *endpoints = context;
+    struct scrape_visit *visit = ALLOC(struct scrape_visit);
+    visit->exchange = exchange;
+    list_append(&endpoints->gathering, &visit->link);
+    timer_arm(kube_loop(endpoints->options.kube), &endpoints->turn, 0);
 }
 
 static void on_verdict(void *context, unsigned status, const char *message)
@@ -81,7 +105,7 @@ static void guard_metrics(void *context, struct exchange *exchange)
         return;
     }
     struct scrape_visit *visit = ALLOC(struct scrape_visit);
-    *visit = (struct scrape_visit){context, exchange};
+    *visit = (struct scrape_visit){.endpoints = context, .exchange = exchange};
     reviewer_check(visit->endpoints->reviewer, token, on_verdict, visit);
 }
 
@@ -156,6 +180,7 @@ struct endpoints *endpoints_new(const struct endpoints_options *options, struct 
 {
     struct endpoints *endpoints = ALLOC(struct endpoints);
     endpoints->options = *options;
+    timer_prepare(&endpoints->turn, on_turn, endpoints);
     endpoints->reviewer = reviewer_new(options->kube, METRICS_PATH);
     if (open_health(endpoints, error) && open_metrics(endpoints, error))
         return endpoints;
@@ -168,6 +193,12 @@ void endpoints_free(struct endpoints *endpoints)
     if (endpoints == NULL)
         return;
     reviewer_free(endpoints->reviewer);
+    ev_timer_stop(kube_loop(endpoints->options.kube), &endpoints->turn);
+    LIST_FOR_EACH (struct scrape_visit, visit, &endpoints->gathering, link) {
+        exchange_reply_text(visit->exchange, 503, "the manager is stopping");
+        metrics_scrape_free(visit->scrape);
+        free(visit);
+    }
     server_free(endpoints->metrics);
     server_free(endpoints->health);
     free(endpoints);

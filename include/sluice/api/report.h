@@ -93,5 +93,7 @@ struct report_visitor {
     void (*cohort)(void *context, const struct cohort_report *report);
     void (*concurrency)(void *context, const struct concurrency_report *report);
     void *context;
+    /* If parts is set, queues and cohorts are divided among so many by name, and one is visited. */
+    unsigned part, parts;
 };
 #endif
