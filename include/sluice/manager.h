@@ -38,6 +38,11 @@ void manager_watch_event(struct manager *manager, enum kind_id kind, bool delete
 bool manager_is_synced(const struct manager *manager);
 /* Until this is called the core follows the objects, but decides and writes nothing. */
 void manager_lead(struct manager *manager);
+/*
+ * The one exception. Call it when the Lease is held and every kind but Workloads has caught up. A
+ * job that appears later was never seen by another leader, so its Workload is created at once.
+ */
+void manager_await_workloads(struct manager *manager);
 /* For a simulation: while set, no Events are made, and conditions and tidying are put off. */
 void manager_be_terse(struct manager *manager, bool terse);
 

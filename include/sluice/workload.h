@@ -42,6 +42,7 @@ struct workload_owner {
     bool stopped : 1; /* nothing of it runs, or will without a new admission */
     bool discard : 1; /* the Workload is to be deleted */
     bool idle : 1;    /* preempting it would lose no work, so it goes first among its priority */
+    bool newer_than_lease : 1;  /* so no other leader has made a Workload for it or an ancestor */
     bool outlives_workload : 1; /* where a job would be deleted for expiry, only the Workload is */
 
     bool without_quota : 1; /* it needs only the slots of its groups, of which it may have none */

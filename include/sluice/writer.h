@@ -42,7 +42,7 @@ struct write_slot {
     struct exchange *exchange;
     int64_t not_before;
     uint8_t rank, failed_rank, failures;
-    bool is_draft; /* set by its owner: the object is a Workload that is yet to be created */
+    bool may_go_early; /* set by its owner: its request is right whatever Workloads are unseen */
 };
 
 struct writer;
@@ -57,7 +57,8 @@ struct core {
     struct writer *writer;
     struct arena scratch; /* emptied after each task and each request */
     bool leading;
-    bool terse; /* RANK_STATUS waits, and no Events are made */
+    bool jobs_are_current; /* since the Lease was won, though Workloads may be behind */
+    bool terse;            /* RANK_STATUS waits, and no Events are made */
 };
 
 struct writer *writer_new(struct core *core);
@@ -77,8 +78,8 @@ void writer_event(struct writer *writer, const struct object *about, bool warnin
                   const char *reason, const char *message);
 
 struct request *writer_next(struct writer *writer);
-/* Only a request that creates a Workload, and only if one is at the head of its lane. */
-struct request *writer_next_creation(struct writer *writer);
+/* For a core that does not lead yet: only a creation that may go early and heads its lane. */
+struct request *writer_next_early(struct writer *writer);
 void writer_done(struct request *request, const struct reply *reply);
 size_t writer_backlog(const struct writer *writer);
 

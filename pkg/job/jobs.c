@@ -291,8 +291,10 @@ static void job_changed(struct jobs *all, const struct job_object *old,
         (new->outcome == JOB_UNFINISHED || old == NULL || old->outcome == JOB_UNFINISHED))
         job->pods_gone = false;
     follow_parent(all, job);
-    if (old == NULL)
+    if (old == NULL) {
+        job->newer_than_lease = all->core->jobs_are_current && new->traits.parent.uid == NULL;
         job_warn_if_unplaced(job);
+    }
     if (old == NULL || new == NULL ||
         job_asks_for_quota(settings, old) != job_asks_for_quota(settings, new) ||
         !text_equal(old->traits.parent.uid, new->traits.parent.uid))

@@ -154,6 +154,7 @@ void job_tell(struct job *job, const struct standing *standing)
     job->owner = (struct workload_owner){.task = &job->task,
                                          .object = job->owner.object,
                                          .needed_pods = -1,
+                                         .newer_than_lease = job->newer_than_lease,
                                          .has_pods = job_has_pods(job) ||
                                                      (object != NULL && object->live_pods > 0)};
     tell_end(job);

@@ -7,12 +7,14 @@
 
 /* After a 429 that names no time. */
 #define DEFAULT_PAUSE SECOND
+#define LONGEST_REST (100 * MILLISECOND)
 
 struct feed {
     struct pump *pump;
     enum kind_id kind;
     struct reflector *reflector; /* NULL for a kind that is turned off */
     char *crd;
+    bool behind;
 };
 
 struct flight {
@@ -20,6 +22,7 @@ struct flight {
     struct link link;
     struct request *request;
     struct kube_call *call;
+    int64_t sent_at;
 };
 
 struct pump {
@@ -29,6 +32,7 @@ struct pump {
     struct feed feeds[KIND_COUNT];
     size_t feeds_behind;
     struct list flights;
+    int64_t reply_time; /* a moving average */
     ev_prepare turn;
     ev_timer wake;
     bool has_news, leading, stopped;
@@ -47,21 +51,16 @@ static void on_list_begin(void *context)
     manager_list_begin(inform(feed->pump), feed->kind);
 }
 
-/* Going on without a kind of job only leaves those waiting, but without a policy passes its limit.
- */
-static bool is_policy(enum kind_id kind)
-{
-    return kind == KIND_CONCURRENCY_POLICY || kind == KIND_CLUSTER_CONCURRENCY_POLICY ||
-           kind == KIND_PLACEMENT_POLICY;
-}
-
 static void notice_definition(const struct feed *feed, const struct json *object)
 {
+    if (feed->kind != KIND_CRD)
+        return;
     const char *name = json_text(json_at(object, "metadata.name"));
-    for (size_t i = 0; feed->kind == KIND_CRD && i < KIND_COUNT; i++) {
+    for (size_t i = 0; i < KIND_COUNT; i++) {
         const struct feed *defined = &feed->pump->feeds[i];
+        /* Going on without a kind of job leaves those waiting; without a policy, passes a limit. */
         if (defined->crd != NULL && text_equal(defined->crd, name))
-            reflector_look_again(defined->reflector, is_policy(defined->kind));
+            reflector_look_again(defined->reflector, kind_is_policy(defined->kind));
     }
 }
 
@@ -91,11 +90,17 @@ static void on_event(void *context, bool deleted, const struct json *object)
 
 static void on_caught_up(void *context)
 {
-    struct pump *pump = ((const struct feed *)context)->pump;
-    if (--pump->feeds_behind > 0)
+    struct feed *feed = context;
+    struct pump *pump = feed->pump;
+    feed->behind = false;
+    inform(pump);
+    /* The watch's news of a Workload that we create is the quickest proof that it is current. */
+    if (--pump->feeds_behind == 1 && pump->feeds[KIND_WORKLOAD].behind)
+        manager_await_workloads(pump->manager);
+    if (pump->feeds_behind > 0)
         return;
     pump->leading = true;
-    manager_lead(inform(pump));
+    manager_lead(pump->manager);
     log_info(kube_logger(pump->kube), "caught up; admitting work");
 }
 
@@ -103,6 +108,7 @@ static void on_reply(void *context, const struct reply *reply)
 {
     struct flight *flight = context;
     struct pump *pump = flight->pump;
+    pump->reply_time += (system_uptime() - flight->sent_at - pump->reply_time) / 8;
     if (reply->status == 429)
         limiter_pause(&pump->limiter,
                       system_uptime() + (reply->retry_after ? reply->retry_after : DEFAULT_PAUSE));
@@ -116,6 +122,7 @@ static void launch(struct pump *pump, struct request *request)
     struct flight *flight = ALLOC(struct flight);
     flight->pump = pump;
     flight->request = request;
+    flight->sent_at = system_uptime();
     list_append(&pump->flights, &flight->link);
     flight->call = kube_call(
         pump->kube, &(struct kube_request){.method = method_name(request->method),
@@ -130,8 +137,7 @@ static void launch(struct pump *pump, struct request *request)
 /* Returns how long the limiter holds the next one back, or TIME_NEVER if it does not. */
 static int64_t send_requests(struct pump *pump, int64_t now)
 {
-    while (pump->leading && !pump->stopped && pump->flights.count < PUMP_MAX_IN_FLIGHT &&
-           kube_leads(pump->kube)) {
+    while (!pump->stopped && pump->flights.count < PUMP_MAX_IN_FLIGHT && kube_leads(pump->kube)) {
         int64_t uptime = system_uptime(), wait = limiter_wait(&pump->limiter, uptime);
         if (wait > 0)
             return wait;
@@ -152,9 +158,12 @@ static void on_turn(struct ev_loop *loop, ev_prepare *turn, int events)
         return;
     pump->has_news = false;
     int64_t now = system_now(), began = system_uptime();
-    manager_run(pump->manager, now);
-    int64_t wait = send_requests(pump, now);
+    /* Asking a busy core for a request would only run a second slice. */
+    int64_t wait = manager_run(pump->manager, now) > now ? send_requests(pump, now) : 0;
     metrics_record_run(kube_metrics(pump->kube), system_uptime() - began);
+    /* The server has enough to do for now, and waking for each reply would double our CPU time. */
+    if (pump->flights.count == PUMP_MAX_IN_FLIGHT)
+        kube_rest(pump->kube, MIN_OF(pump->reply_time / 3, LONGEST_REST));
     int64_t due = manager_next_wake(pump->manager);
     if (due != TIME_NEVER)
         wait = MIN_OF(wait, due - now);
@@ -189,6 +198,7 @@ static void follow(struct pump *pump, enum kind_id id)
                                                 .field_selector = kind->field_selector,
                                                 .optional = kind->optional,
                                                 .metadata_only = kind->metadata_only,
+                                                .quick_start = id == KIND_WORKLOAD,
                                                 .list_begin = on_list_begin,
                                                 .list_item = on_list_item,
                                                 .list_end = on_list_end,
@@ -235,6 +245,7 @@ void pump_lead(struct pump *pump)
         if (pump->feeds[i].reflector == NULL)
             continue;
         pump->feeds_behind++;
+        pump->feeds[i].behind = true;
         reflector_catch_up(pump->feeds[i].reflector);
     }
 }

@@ -23,9 +23,7 @@ struct manager {
 static void on_change(void *context, const struct object *old, const struct object *new)
 {
     struct manager *manager = context;
-    enum kind_id kind = (new != NULL ? new : old)->kind;
-    if (kind == KIND_CONCURRENCY_POLICY || kind == KIND_CLUSTER_CONCURRENCY_POLICY ||
-        kind == KIND_PLACEMENT_POLICY)
+    if (kind_is_policy((new != NULL ? new : old)->kind))
         manager->policy_changes += old == NULL || new == NULL || old->generation != new->generation;
     cluster_queues_changed(manager->queues, old, new);
     if (new != NULL)
@@ -104,6 +102,11 @@ uint64_t manager_policy_changes(const struct manager *manager)
     return manager->policy_changes;
 }
 
+void manager_await_workloads(struct manager *manager)
+{
+    manager->core.jobs_are_current = true;
+}
+
 void manager_lead(struct manager *manager)
 {
     manager->core.leading = true;
@@ -126,7 +129,7 @@ int64_t manager_run(struct manager *manager, int64_t now)
         /* One run of the scheduler can be as much work as many other tasks. */
         done += agenda_is_idle(&core->agenda, STAGE_SCHEDULER) &&
                         !agenda_is_idle(&core->agenda, STAGE_STATUS)
-                    ? SLICE_TASKS / 32
+                    ? SLICE_TASKS / 4
                     : 1;
         if (!agenda_step(&core->agenda, STAGE_COUNT))
             break;
@@ -145,8 +148,10 @@ int64_t manager_next_wake(const struct manager *manager)
 
 struct request *manager_next_request(struct manager *manager, int64_t now)
 {
-    if (!manager->core.leading || !manager_is_synced(manager))
+    if (!manager_is_synced(manager))
         return NULL;
+    if (!manager->core.leading)
+        return writer_next_early(manager->core.writer);
     /* Making a request, or finding none to make, can leave tasks that come before the next. */
     struct request *request = NULL;
     while (request == NULL && manager_run(manager, now) > now) {

@@ -185,6 +185,8 @@ static void sync_workload(struct task *task)
     if (workload->holding != NULL)
         holding_classify(&view);
 
+    workload->slot.may_go_early =
+        workload->stored == NULL && workload->owner != NULL && workload->owner->newer_than_lease;
     writer_want(view.core->writer, &workload->slot, step_rank(&view),
                 named == NULL ? NULL : named->node->name);
     agenda_wake_at(&view.core->agenda, task, view.next_change);

@@ -194,14 +194,14 @@ struct request *writer_next(struct writer *writer)
     return send_off(writer, exchange);
 }
 
-struct request *writer_next_creation(struct writer *writer)
+struct request *writer_next_early(struct writer *writer)
 {
     const struct agenda *agenda = &writer->core->agenda;
     if (agenda->now < writer->paused_until || !agenda_is_idle(agenda, STAGE_COUNT))
         return NULL;
     LIST_FOR_EACH (struct lane_rank, turn, &writer->turns[RANK_CREATE], turn) {
         struct write_slot *slot = head_of(turn);
-        if (slot->is_draft)
+        if (slot->may_go_early)
             return send_off(writer, plan(writer, slot));
     }
     return NULL;

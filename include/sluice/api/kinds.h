@@ -67,6 +67,12 @@ struct kind {
     const void *data;                  /* for the adapter */
 };
 
+static inline bool kind_is_policy(enum kind_id id)
+{
+    return id == KIND_CONCURRENCY_POLICY || id == KIND_CLUSTER_CONCURRENCY_POLICY ||
+           id == KIND_PLACEMENT_POLICY;
+}
+
 /* Not for described kinds. */
 const struct kind *kind_get(enum kind_id id);
 /* NULL for a kind that is turned off. */
