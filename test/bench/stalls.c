@@ -1,0 +1,122 @@
+/*
+ * The longest call into the core or the metrics during long work, in CPU time. The Lease and the
+ * webhooks share their thread, and wait for one such call at a time.
+ *
+ * Usage: stalls [JOBS]
+ */
+#include <stdio.h>
+
+#include "sluice/api.h"
+#include "sluice/manager.h"
+#include "sluice/metrics.h"
+#include "support/rig.h"
+
+enum { QUEUES = 2000, FLOOD = 10000, USUAL_JOBS = 100000 };
+
+struct calls {
+    struct stopwatch stopwatch;
+    int64_t longest, total;
+    size_t count;
+};
+
+static struct calls start_calls(void)
+{
+    return (struct calls){.stopwatch = stopwatch_start()};
+}
+
+static void end_call(struct calls *calls)
+{
+    int64_t lap = stopwatch_lap(&calls->stopwatch);
+    calls->longest = MAX_OF(calls->longest, lap);
+    calls->total += lap;
+    calls->count++;
+}
+
+static void report(const char *work, const struct calls *calls)
+{
+    printf("%-44s longest %6.1f ms, of %7.1f ms in %zu calls\n", work, (double)calls->longest / 1e6,
+           (double)calls->total / 1e6, calls->count);
+}
+
+/* It sends nothing, so all that follows from the input is done in one stretch. */
+static void run_core(struct rig *rig, const char *work)
+{
+    struct calls calls = start_calls();
+    for (bool more = true; more; end_call(&calls))
+        more = manager_run(rig->manager, rig->server.now) <= rig->server.now;
+    report(work, &calls);
+}
+
+static void scrape(struct rig *rig, struct metrics *metrics)
+{
+    struct buffer piece = {0};
+    struct calls calls = start_calls();
+    struct metrics_scrape *scrape = metrics_scrape_manager(metrics, rig->manager);
+    while (metrics_scrape_gather(scrape))
+        end_call(&calls);
+    for (end_call(&calls); metrics_scrape_next(scrape, &piece); end_call(&calls))
+        buffer_clear(&piece);
+    metrics_scrape_free(scrape);
+    end_call(&calls);
+    report("a scrape", &calls);
+    buffer_release(&piece);
+}
+
+struct relist {
+    struct rig *rig;
+    struct arena arena;
+};
+
+/* An unchanged object is recognized by these fields. */
+static void list_again(void *context, const struct object *object)
+{
+    struct relist *relist = context;
+    struct json *json = json_new(&relist->arena, JSON_OBJECT);
+    struct json *metadata = json_open_object(json, "metadata");
+    json_put_text(metadata, "namespace", object->namespace);
+    json_put_text(metadata, "name", object->name);
+    json_put_text(metadata, "uid", object->uid);
+    json_put_text(metadata, "resourceVersion",
+                  arena_format(&relist->arena, "%ju", (uintmax_t)object->resource_version));
+    manager_list_item(relist->rig->manager, object->kind, json);
+    arena_reset(&relist->arena);
+}
+
+/* Its items are read in slices of a set time, so only its end can be long. */
+static void relist(struct rig *rig, bool all_gone, const char *work)
+{
+    struct relist relist = {.rig = rig};
+    manager_list_begin(rig->manager, KIND_JOB);
+    if (!all_gone)
+        manager_each(rig->manager, KIND_JOB, list_again, &relist);
+    struct calls calls = start_calls();
+    manager_list_end(rig->manager, KIND_JOB, (uint64_t)rig->server.version);
+    end_call(&calls);
+    report(work, &calls);
+    arena_release(&relist.arena);
+}
+
+int main(int count, char **arguments)
+{
+    int64_t jobs = USUAL_JOBS;
+    measure_require(count == 1 || (count == 2 && text_to_int64(arguments[1], &jobs) && jobs > 0),
+                    "usage: stalls [JOBS]");
+    printf("%d queues, %jd Jobs\n", QUEUES, (intmax_t)jobs);
+    struct rig *rig = rig_new(QUEUES, true);
+    rig->config->metrics.cluster_queue_resources = true;
+    struct metrics *metrics = metrics_new(rig->config, "bench");
+    manager_observe(rig->manager, metrics_observer(metrics));
+
+    rig_add_waiting(rig, (size_t)jobs);
+    run_core(rig, "the first cycle, which fills every queue");
+    rig_play_busy(rig, 10 * SECOND);
+    scrape(rig, metrics);
+    for (int i = 0; i < FLOOD; i++)
+        rig_submit(rig);
+    run_core(rig, "10,000 new Jobs at once");
+    relist(rig, false, "the end of a relist");
+    relist(rig, true, "the end of a relist that finds every Job gone");
+    rig_free(rig);
+    metrics_free(metrics);
+    return EXIT_SUCCESS;
+}
