@@ -158,5 +158,4 @@ const struct job_adapter batch_adapter = {.pod_sets = list_pod_sets,
                                           .pod_label = LABEL_CONTROLLER_UID,
                                           .has_plain_template = true,
                                           .has_parallelism = true,
-                                          .edits_while_stopping = true,
                                           .ends_after_its_pods = true};

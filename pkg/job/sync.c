@@ -88,7 +88,8 @@ static enum action action_for_live_job(struct job *job, const struct standing *s
         return ACTION_READ_ANCESTOR;
     if (!object->suspended && (is_managed(standing) || job_has_quota(job)))
         return action_to_stop(job);
-    bool restorable = job_adapter(job)->edits_while_stopping || object->live_pods == 0;
+    /* Some kinds refuse a change of their templates while they have pods, as Jobs do from 1.36. */
+    bool restorable = object->live_pods == 0;
     if (object->suspended && object->placed && stored != NULL && !admitted && restorable)
         return object->has_start_time ? ACTION_CLEAR_START_TIME : ACTION_RESTORE;
     return ACTION_NONE;

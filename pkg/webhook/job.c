@@ -1,4 +1,5 @@
 /* The rules for jobs of every kind with a switch: which are held, and what users may change. */
+#include "sluice/descriptor.h"
 #include "verdict.h"
 
 #define WHILE_RUNNING " while the %s runs; suspend it in the same change"
@@ -78,8 +79,11 @@ void verdict_mutate_job(struct verdict *verdict)
     verdict_place_job(verdict, is_placed_with_parent(ancestry, queued));
     bool held = !queued && is_gated(verdict, &verdict->new, ancestry);
     verdict_mark(verdict, "annotations", ANNOTATION_HELD, held ? "true" : NULL);
-    if ((queued || held) && !job->suspended)
+    if (queued || held) /* Also if it is suspended, as its kind may have a second switch. */
         kind->adapter->set_suspended(kind, verdict->edited, true);
+    /* Kueue's webhook does too, so manifests that their CRD would refuse are in use. */
+    if (queued)
+        descriptor_quote_quantities(verdict->edited);
 }
 
 static const char *prebuilt_path(const struct version *version)

@@ -83,6 +83,16 @@ void verdict_warn_unmetered(struct verdict *verdict)
     if (text_is_empty(decode_label(object, LABEL_QUEUE_NAME)) ||
         !verdict_label_changed(verdict, LABEL_QUEUE_NAME) || !is_unmetered(verdict))
         return;
+    /* Kueue can queue this kind, so its author counts on that. */
+    if (text_equal(verdict->kind, "SparkApplication") &&
+        text_has_prefix(json_text(json_get(object, "apiVersion")), "sparkoperator.k8s.io/")) {
+        verdict_refuse(
+            verdict,
+            LABEL_PATH(LABEL_QUEUE_NAME) ": SparkApplications are not supported; "
+                                         "to queue its pods one by one, enable pod and put the "
+                                         "label in spec.driver.labels and spec.executor.labels");
+        return;
+    }
     const char *name = json_text(json_at(object, "metadata.name"));
     const char *message =
         arena_format(verdict->arena, "%s %s/%s is not queued, and runs without quota: %s",

@@ -18,8 +18,8 @@ static const struct {
     {BASE "---\napiVersion: sparkoperator.k8s.io/v1beta2\nkind: SparkApplication\n"
           "metadata: {name: a, " IN("main") "}\n",
      NULL, PURPOSE_VALIDATE,
-     "f:18: warning: SparkApplication a: metadata.labels[kueue.x-k8s.io/queue-name]: "
-     "SparkApplication default/a is not queued\n"},
+     "f:18: error: SparkApplication a: metadata.labels[kueue.x-k8s.io/queue-name]: "
+     "SparkApplications are not supported\n"},
     {TYPED("kueue.x-k8s.io/v1beta1", "ClusterQueue") LOCAL_QUEUE("a", "a"), NULL, PURPOSE_VALIDATE,
      "f:2: error: ClusterQueue a: apiVersion: kueue.x-k8s.io/v1beta1 is not served; use "
      "kueue.x-k8s.io/v1beta2\n"},

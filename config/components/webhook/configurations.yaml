@@ -1,10 +1,12 @@
 # The leader adds what depends on the cluster: caBundle, the namespaceSelector of job.sluice.dev, the
 # match condition not-the-manager, and further webhooks for the enabled kinds and for what policies
 # select. Leave those out here, so that applying this file again keeps them. See docs/webhooks.md.
+# Without the annotation, AKS and the leader would rewrite each other's namespaceSelectors for ever.
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
   name: sluice-mutating-webhook-configuration
+  annotations: {admissions.enforcer/disabled: "true"}
 webhooks:
 - name: job.sluice.dev
   clientConfig:
@@ -40,6 +42,7 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: sluice-validating-webhook-configuration
+  annotations: {admissions.enforcer/disabled: "true"}
 webhooks:
 - name: job.sluice.dev
   clientConfig:
