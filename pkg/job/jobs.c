@@ -316,9 +316,25 @@ static void policy_changed(struct jobs *all, const struct object *policy, bool i
     }
 }
 
+/* Without a read where it can be, so that a job listed before its runtime keeps its place. */
+static void decode_again(struct jobs *all, const struct object *job)
+{
+    struct arena arena = {0};
+    struct error error;
+    const struct json *document =
+        job->document == NULL ? NULL
+                              : json_parse(&arena, job->document, strlen(job->document), &error);
+    if (document != NULL)
+        cache_reply(all->core->cache, job->kind, document, true);
+    else
+        touch(all, job->namespace, job->uid)->stale = true;
+    arena_release(&arena);
+}
+
 static void outdate_dependants(struct jobs *all, const char *namespace)
 {
     const struct settings *settings = all->core->settings;
+    struct vector outdated = {0};
     for (size_t i = 0; i < settings->described_kind_count; i++) {
         const struct job_adapter *adapter = settings->described_kinds[i].adapter;
         if (adapter == NULL || !adapter->looks_up)
@@ -327,9 +343,12 @@ static void outdate_dependants(struct jobs *all, const char *namespace)
                       cache_objects(all->core->cache, (enum kind_id)(KIND_DESCRIBED + i))) {
             if (object->outcome == JOB_UNFINISHED &&
                 (namespace == NULL || text_equal(namespace, object->meta.namespace)))
-                touch(all, object->meta.namespace, object->meta.uid)->stale = true;
+                vector_push(&outdated, (void *)&object->meta);
         }
     }
+    VECTOR_FOR_EACH (const struct object, job, &outdated)
+        decode_again(all, job);
+    vector_release(&outdated);
 }
 
 void jobs_changed(struct jobs *all, const struct object *old, const struct object *new)
