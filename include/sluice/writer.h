@@ -72,6 +72,8 @@ void writer_drop(struct writer *writer, struct write_slot *slot);
 bool writer_is_busy(const struct write_slot *slot);
 /* Whether the reply says that the request itself is unacceptable, so that a repeat would fail. */
 bool writer_was_refused(const struct reply *reply);
+/* For how long after this reply the server may still carry the request out. */
+int64_t writer_doubt_lasts(const struct reply *reply);
 /* The server's words for a failure. */
 const char *writer_failure_text(const struct reply *reply);
 void writer_event(struct writer *writer, const struct object *about, bool warning,

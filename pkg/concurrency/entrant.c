@@ -215,7 +215,8 @@ void entrant_join(struct entrant *entrant, const struct entrant_job *job, bool r
         entrant->family = family;
         family->self = entrant;
     }
-    if (!has_same_seats(entrant, &found) ||
+    /* A group of pods goes by the name of its first, which changes. */
+    if (!has_same_seats(entrant, &found) || !text_equal(entrant->name, job->name) ||
         !text_equal(entrant->parent_name, job->traits == NULL ? NULL : job->traits->parent.name))
         take_seats(entrant, job, &found);
     family_descend(entrant, &found.lineage);

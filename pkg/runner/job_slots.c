@@ -90,8 +90,9 @@ static void tell_progress(struct runner_job *job)
     bool started = status->pod_uid != NULL || job->seat != NULL;
     owner->has_pods = owner->running = final ? job->seat != NULL && status->exit_code < 0 : started;
     owner->stopped = !owner->running;
-    owner->adopted =
-        !final && status->pod_uid != NULL && (stored == NULL || !workload_has_slots(stored));
+    /* A run cannot be paused, so it runs on under the Workload that replaces a deleted one. */
+    owner->adopted = !final && status->pod_uid != NULL &&
+                     (stored == NULL || stored->meta.deleting || !workload_has_slots(stored));
     owner->ending = final || object->task.cancel || object->meta.deleting || job->cancelled;
     owner->ran_to_end = final;
     if (final) {

@@ -84,6 +84,7 @@ struct seat {
     struct task task;
     struct write_slot slot;
     int64_t next_look;
+    int64_t doubt_ends; /* until then, a create that went unanswered may still make a pod */
     uint8_t step, sent;
     bool wanted;
     bool pod_absent; /* a read has shown it, and none was created since */

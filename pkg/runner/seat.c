@@ -265,7 +265,9 @@ static void done(struct write_slot *slot, const struct reply *reply)
     }
     if (seat->pod != NULL)
         return;
-    if (seat->sent == SEAT_READ_POD && reply->status == 404) {
+    if (seat->sent == SEAT_CREATE_POD && writer_doubt_lasts(reply) > 0) {
+        seat->doubt_ends = core->agenda.now + writer_doubt_lasts(reply);
+    } else if (seat->sent == SEAT_READ_POD && reply->status == 404) {
         seat->pod_absent = true;
     } else if (reply->status == 200 || reply->status == 409) {
         seat->next_look = core->agenda.now + LOOK_INTERVAL;

@@ -124,7 +124,9 @@ bool seat_follow_quota(struct seat *seat)
     const struct workload_object *stored = tie_stored(tie);
     bool reserving = stored != NULL && workload_is_reserving(stored);
     bool has_pod = pod != NULL && !pod->stopped;
-    bool creating = pod == NULL && writer_is_busy(&seat->slot);
+    bool in_doubt = reserving && !runners_reached(group->all, &seat->task, seat->doubt_ends);
+    bool creating = in_doubt || (pod == NULL && writer_is_busy(&seat->slot));
+    seat->pod_absent &= !in_doubt;
     tie->owner = (struct workload_owner){.task = &seat->task,
                                          .object = stand_in_for_group(seat),
                                          .needed_pods = INT32_MAX,
@@ -142,7 +144,7 @@ bool seat_follow_quota(struct seat *seat)
         tie->owner.hold = has_pod ? "Its runner pod has not stopped yet" : "Its pod is not needed";
     tie->owner.discard = unwanted && tie->owner.stopped;
     workload_wake(tie->workload);
-    return pod == NULL && reserving && !tie->owner.stopped &&
+    return pod == NULL && reserving && !in_doubt && !tie->owner.stopped &&
            (unwanted || tie->owner.out_of_sync != NULL || stored->meta.deleting ||
             seat_workload_eviction(stored) != NULL);
 }

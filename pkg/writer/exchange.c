@@ -100,6 +100,12 @@ static bool outcome_is_unknown(const struct reply *reply)
     return reply->status < 400 || reply->status == 408 || reply->status >= 500;
 }
 
+int64_t writer_doubt_lasts(const struct reply *reply)
+{
+    bool succeeded = reply->status >= 200 && reply->status < 300;
+    return !succeeded && outcome_is_unknown(reply) ? LONGEST_WRITE : 0;
+}
+
 static void note_failure(struct exchange *exchange, const struct reply *reply)
 {
     struct writer *writer = exchange->writer;

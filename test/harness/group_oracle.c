@@ -240,6 +240,9 @@ bool group_oracle_check_rest(const struct group_oracle *oracle, struct error *er
 {
     const struct store *store = oracle->store;
     MAP_FOR_EACH (const struct version, group, &store->current[TYPE_CONCURRENCY_GROUP]) {
+        if (json_count(json_at(group->object, "status.active")) == 0 &&
+            json_count(json_at(group->object, "status.queued")) == 0)
+            return error_set(error, "ConcurrencyGroup %s outlives its jobs", group->key);
         if (!check_listed(store, group->object, "active", error) ||
             !check_listed(store, group->object, "queued", error))
             return error_prefix(error, "%s ", group->key);

@@ -12,6 +12,13 @@ static bool is_pending_in(const struct json *workload, const char *queue)
            !text_equal(tree_text(tree_condition(workload, SLOTS), "status"), "False");
 }
 
+/* A pod group that is not whole takes no slots, and without them is not pending for quota. */
+static bool stands_aside(const struct store *store, const struct json *workload)
+{
+    return oracle_lacks_pods(store, workload) && !tree_is_true(workload, SLOTS) &&
+           fact_annotation(workload, "sluice.dev/concurrency-groups") != NULL;
+}
+
 static bool spec_says(const struct json *object, const char *path, const char *value)
 {
     return text_equal(tree_text(json_get(object, "spec"), path), value);
@@ -57,7 +64,8 @@ static bool check_status(const struct store *store, const struct model_node *nod
     int64_t pending = 0;
     int64_t admitted = 0;
     MAP_FOR_EACH (const struct version, workload, &store->current[TYPE_WORKLOAD]) {
-        pending += is_pending_in(workload->object, node->name);
+        pending +=
+            is_pending_in(workload->object, node->name) && !stands_aside(store, workload->object);
         admitted += model_holds_quota(workload->object) &&
                     spec_says(workload->object, "queueName", node->name);
     }

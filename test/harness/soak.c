@@ -113,7 +113,8 @@ static void await_workers(struct soak *soak)
 {
     int status;
     for (pid_t process; (process = wait(&status)) > 0;) {
-        for (struct worker *worker = soak->workers; worker < soak->workers + soak->plan.jobs; worker++) {
+        for (struct worker *worker = soak->workers; worker < soak->workers + soak->plan.jobs;
+             worker++) {
             if (worker->process != process || status == 0)
                 continue;
             if (worker->done) {
@@ -136,8 +137,9 @@ static void print_summary(const struct soak *soak, const struct simulation_tally
     (void)getrusage(RUSAGE_CHILDREN, &used);
     printf("%s\nseeds %" PRId64 " to %" PRId64 ": %" PRId64 " passed, %" PRId64
            " failed, in %ld s of CPU time\n",
-           judged.data, soak->plan.first, soak->plan.first + soak->plan.count - 1, soak->played - soak->failed,
-           (int64_t)soak->failed, used.ru_utime.tv_sec + used.ru_stime.tv_sec);
+           judged.data, soak->plan.first, soak->plan.first + soak->plan.count - 1,
+           soak->played - soak->failed, (int64_t)soak->failed,
+           used.ru_utime.tv_sec + used.ru_stime.tv_sec);
     buffer_release(&judged);
 }
 

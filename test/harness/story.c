@@ -83,7 +83,7 @@ static void write_head(struct story *story, uint64_t seed, struct buffer *out)
         if (world_chance(world, percent))
             buffer_format(out, "%s: %u, ", faults[i], 1 + world_roll(world, i < 4 ? 8 : 2));
     buffer_format(out, "audits: %s, ", world_chance(world, 15) ? "true" : "false");
-    buffer_format(out, "schemas: %s}\n", world_chance(world, 10) ? "true" : "false");
+    buffer_format(out, "schemas: %s}\n", world_chance(world, 3) ? "true" : "false");
     buffer_add(out, "config: {integrations: {frameworks: [");
     add_frameworks(&world->mix, out);
     buffer_format(out, "]}%s}\nsteps:\n",
