@@ -10,11 +10,12 @@
 /* After a list from the cache. In a busy cluster the next change makes the census needless. */
 #define CENSUS_GRACE (250 * MILLISECOND)
 #define LIST_PATIENCE (70 * SECOND)
-#define LONG_WATCH_SECONDS 300
+/* A quiet collection gets no bookmarks, so only the end of its watch breaks the silence. */
+#define LONG_WATCH_SECONDS 60
+#define WATCH_SPREAD_SECONDS 20
+#define WATCH_PATIENCE ((LONG_WATCH_SECONDS + WATCH_SPREAD_SECONDS + 10) * SECOND)
 /* The server sends a bookmark 2 s before a watch is due to end, so this asks for one soon. */
 #define SHORT_WATCH_SECONDS 3
-/* The server sends a bookmark every minute. */
-#define WATCH_PATIENCE (90 * SECOND)
 /* A watch that ends sooner counts as a failure. */
 #define STEADY_WATCH SECOND
 #define METADATA_EVENTS                                                                            \
@@ -153,7 +154,7 @@ static void watch(struct reflector *reflector)
 {
     int64_t seconds = census_wants_bookmark(reflector)
                           ? SHORT_WATCH_SECONDS
-                          : LONG_WATCH_SECONDS + system_random(LONG_WATCH_SECONDS);
+                          : LONG_WATCH_SECONDS + system_random(WATCH_SPREAD_SECONDS);
     struct buffer path = {0};
     buffer_format(&path,
                   "%s?watch=1&allowWatchBookmarks=true&resourceVersion=%ju&timeoutSeconds=%jd",

@@ -210,6 +210,18 @@ START_TEST(catching_up_waits_for_exactly_the_changes_that_were_stored)
 }
 END_TEST
 
+START_TEST(the_server_is_to_end_a_quiet_watch_before_it_counts_as_silent)
+{
+    static const char parameter[] = "timeoutSeconds=";
+    struct rig rig;
+    start_watching(&rig);
+    const char *timeout = strstr(rig.peer.request.data, parameter);
+    ck_assert_ptr_nonnull(timeout);
+    ck_assert_int_lt(strtol(timeout + strlen(parameter), NULL, 10), 90);
+    finish(&rig, "[ab]10");
+}
+END_TEST
+
 START_TEST(a_large_collection_catches_up_by_an_early_bookmark)
 {
     struct rig rig;
@@ -337,6 +349,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, retry_after_is_honoured);
     UNIT_ADD_TABLE(tcase, a_fault_is_said_once_and_retried, fault_cases);
     UNIT_ADD_TABLE(tcase, catching_up_waits_for_exactly_the_changes_that_were_stored, census_cases);
+    tcase_add_test(tcase, the_server_is_to_end_a_quiet_watch_before_it_counts_as_silent);
     tcase_add_test(tcase, a_large_collection_catches_up_by_an_early_bookmark);
     tcase_add_test(tcase, a_list_that_began_earlier_does_not_count_as_catching_up);
     tcase_add_test(tcase, a_cache_that_is_current_needs_no_census);
