@@ -46,10 +46,11 @@ static void take(struct manifests *manifests, const char *file, struct json *doc
 static void take_items(struct manifests *manifests, const char *file, const struct json *list)
 {
     const char *kind = json_text(json_get(list, "kind"));
-    size_t length = strlen(kind) - strlen("List");
+    size_t length = MAX_OF(strlen(kind), strlen("List")) - strlen("List");
+    bool is_typed = length > 0 && text_equal(kind + length, "List");
     const struct json *items = json_get(list, "items");
     for (struct json *item = items == NULL ? NULL : items->first; item != NULL; item = item->next) {
-        if (length > 0 && item->type == JSON_OBJECT && json_get(item, "kind") == NULL) {
+        if (is_typed && item->type == JSON_OBJECT && json_get(item, "kind") == NULL) {
             json_put_text(item, "kind", arena_bytes(item->arena, kind, length));
             json_put(item, "apiVersion", json_get(list, "apiVersion"));
         }
@@ -57,11 +58,10 @@ static void take_items(struct manifests *manifests, const char *file, const stru
     }
 }
 
+/* kubectl goes by the items, whatever the kind is called. */
 static bool is_list(const struct json *document)
 {
-    const char *kind = json_text(json_get(document, "kind"));
-    size_t length = kind == NULL ? 0 : strlen(kind);
-    return length >= strlen("List") && strcmp(kind + length - strlen("List"), "List") == 0 &&
+    return json_text(json_get(document, "kind")) != NULL &&
            json_is(json_get(document, "items"), JSON_ARRAY);
 }
 

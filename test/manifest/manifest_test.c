@@ -41,6 +41,8 @@ static const struct {
     {"kind: List\nitems:\n- &a\n  apiVersion: v1\n  kind: K\n  metadata: {name: a}\n"
      "- {<<: *a, metadata: {name: b}}\n",
      "K a@6 K b@7 "},
+    {"{apiVersion: v1, kind: LIST, items: [{apiVersion: v1, kind: K, metadata: {name: a}}]}",
+     "K a@1 "},
     {"{apiVersion: v1, kind: KList, items: [{metadata: {name: a}}]}", "K a@1 "},
     {JSON("a") "\n" JSON("\\ud83d\\ude00"), "K a@2 K \xF0\x9F\x98\x80@4 "},
     {"[" JSON("a") ",\n" JSON("b") "]", "K a@2 K b@4 "},
