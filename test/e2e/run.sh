@@ -18,7 +18,8 @@ trap 'exit 130' INT TERM
 if [[ -z ${KUBECONFIG-} ]]; then
   cluster=$root/hack/node-cluster.sh
   "$cluster" check
-  "$root/hack/deps.sh" node
+  # The steps run inside the cluster's network, which has no way out.
+  "$root/hack/deps.sh" node runners
   state=$(mktemp -d -t sluice-node.XXXXXX)
   if [[ -n ${KEEP-} ]]; then echo "keeping the cluster in $state"; else trap '"$cluster" down "$state"' EXIT; fi
   "$cluster" up "$state"

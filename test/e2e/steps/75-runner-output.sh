@@ -3,7 +3,6 @@
 [[ -n ${NODE_CLUSTER-} ]] || { shown "skipped: it needs the one-node cluster's disk and address"; exit 0; }
 # shellcheck source=test/e2e/runner_verbs.sh
 source "$root/test/e2e/runner_verbs.sh"
-"$root/hack/deps.sh" runners
 sluice() { PATH=${IMAGE_ARCHIVE%/*}:$PATH kubectl sluice "$1" --namespace "$namespace" "${@:2}"; }
 
 peak_megabytes() { # PODS...: the most memory that a first process of theirs has had resident
