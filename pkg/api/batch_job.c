@@ -97,6 +97,7 @@ static void decode_progress(struct job_object *job, const struct json *json)
 static void decode(const struct settings *settings, struct job_object *job, const struct json *json)
 {
     job->suspended = json_bool(json_at(json, "spec.suspend"), false);
+    job->manual_selector = json_bool(json_at(json, "spec.manualSelector"), false);
     decode_counts(settings, job, json);
     decode_progress(job, json);
 }

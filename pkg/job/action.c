@@ -45,31 +45,37 @@ static const struct job_adapter *adapter_of(const struct job *job)
                : kind_followed(job_core(job)->settings, job->workload->stored->owner_kind)->adapter;
 }
 
-/* NULL where every pod carries the job's UID. */
-static const char *selector_by_name(const struct job *job)
+static const char *selector_by_uid(const struct job *job, const char *label)
 {
+    return arena_format(&job_core(job)->scratch, "%s=%s", label != NULL ? label : LABEL_OWNER_UID,
+                        label_value_is_valid(uid_of(job)) ? uid_of(job) : "none");
+}
+
+/* NULL where every pod has the label of the job's kind. */
+static const char *second_selector(const struct job *job)
+{
+    const struct job_adapter *adapter = adapter_of(job);
+    if (job->object != NULL ? job->object->manual_selector
+                            : job->workload->stored->owner_kind == KIND_JOB)
+        return selector_by_uid(job, NULL);
     const struct workload_object *stored = job_stored_workload(job);
     const char *name = stored == NULL ? NULL : stored->job_name;
-    if (name == NULL || !label_value_is_valid(name) || adapter_of(job)->unlabelled_pods == NULL)
+    if (name == NULL || !label_value_is_valid(name) || adapter->unlabelled_pods == NULL)
         return NULL;
-    return arena_format(&job_core(job)->scratch, "%s%s", adapter_of(job)->unlabelled_pods, name);
+    return arena_format(&job_core(job)->scratch, "%s%s", adapter->unlabelled_pods, name);
 }
 
 static void look_for_pods(struct write *write, const struct job *job)
 {
-    const char *label = adapter_of(job)->pod_label;
-    const char *selector = job->looks_by_name ? selector_by_name(job) : NULL;
-    if (selector == NULL)
-        selector =
-            arena_format(&job_core(job)->scratch, "%s=%s", label != NULL ? label : LABEL_OWNER_UID,
-                         label_value_is_valid(uid_of(job)) ? uid_of(job) : "none");
-    write_probe(write, KIND_POD, job->namespace->name, selector);
+    const char *selector = job->looks_again ? second_selector(job) : NULL;
+    write_probe(write, KIND_POD, job->namespace->name,
+                selector != NULL ? selector : selector_by_uid(job, adapter_of(job)->pod_label));
 }
 
 static void note_pods(struct job *job, bool found)
 {
-    job->looks_by_name = !found && !job->looks_by_name && selector_by_name(job) != NULL;
-    job->pods_gone = !found && !job->looks_by_name;
+    job->looks_again = !found && !job->looks_again && second_selector(job) != NULL;
+    job->pods_gone = !found && !job->looks_again;
     job_extras(job)->next_look = found ? job_core(job)->agenda.now + LOOK_INTERVAL : 0;
 }
 

@@ -51,7 +51,7 @@ struct job {
     bool stale : 1;   /* what its adapter looked up has changed, so it must be read again */
     bool ran_free : 1; /* seen running in no group, so an edit that selects it does not stop it */
     bool newer_than_lease : 1;
-    bool looks_by_name : 1; /* no pod carries its UID, so the next look is for its name */
+    bool looks_again : 1; /* no pod has its kind's label, so the next look is by another */
     /* A watch may lag, so each absence is confirmed by a deletion or a read. */
     bool gone : 1, workload_gone : 1, pods_gone : 1, ancestor_gone : 1;
     char key_text[];

@@ -80,11 +80,11 @@ static void put_marks(const struct job *job, struct json *template, const char *
                       const char *local_queue, const char *cluster_queue, const char *workload)
 {
     struct json *metadata = json_open_object(template, "metadata");
-    const struct label marks[] = {
-        {LABEL_POD_SET, pod_set},
-        {LABEL_LOCAL_QUEUE, local_queue},
-        {LABEL_CLUSTER_QUEUE, cluster_queue},
-        {LABEL_OWNER_UID, job_adapter(job)->pod_label == NULL ? job->object->meta.uid : NULL}};
+    bool lacks_uid = job_adapter(job)->pod_label == NULL || job->object->manual_selector;
+    const struct label marks[] = {{LABEL_POD_SET, pod_set},
+                                  {LABEL_LOCAL_QUEUE, local_queue},
+                                  {LABEL_CLUSTER_QUEUE, cluster_queue},
+                                  {LABEL_OWNER_UID, lacks_uid ? job->object->meta.uid : NULL}};
     for (size_t i = 0; i < ARRAY_LENGTH(marks); i++) {
         if (marks[i].value != NULL && label_value_is_valid(marks[i].value))
             json_put_text(json_open_object(metadata, "labels"), marks[i].key, marks[i].value);

@@ -18,6 +18,9 @@
 #define IS_BATCH_JOB "request.resource.resource == 'jobs' && " IN_GROUP("batch")
 #define HAS_LATE_PLACEMENT                                                                         \
     "object.metadata.?annotations[?'" ANNOTATION_LATE_PLACEMENT "'].orValue('{}') != '{}'"
+#define OWNERS(object) object ".metadata.?ownerReferences.orValue([])"
+#define OWNER_GROUP(owner) owner ".apiVersion.split('/')[0]"
+#define OWNER_TYPE(owner) OWNER_GROUP(owner) " + '/' + " owner ".kind"
 #define DIFFERS(field) "oldObject." field " != object." field
 
 static void put_condition(struct json *webhook, const char *name, const char *expression)
@@ -71,7 +74,7 @@ void condition_not_a_started_pod(struct json *webhook, const char *user)
         "['system:serviceaccount:kube-system:job-controller', 'system:kube-controller-manager'] && "
         HAS("object", "labels", LABEL_POD_SET) " && "
         "!(" HAS_LATE_PLACEMENT ") && "
-        "object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'Job')))",
+        OWNERS("object") ".exists(owner, owner.kind == 'Job')))",
         quote(webhook->arena, user == NULL ? "" : user)));
 }
 
@@ -111,21 +114,21 @@ void condition_no_pod_but_tektons(struct json *webhook)
 void condition_no_pod_of(struct json *webhook, const struct vector *kinds)
 {
     put_condition(webhook, "no-pod-of-a-job", arena_format(webhook->arena,
-        "!(" IS_POD " && object.metadata.?ownerReferences.orValue([]).exists(owner, "
+        "!(" IS_POD " && " OWNERS("object") ".exists(owner, "
         "owner.?controller.orValue(false) && owner.kind in %s))",
         quote_all(webhook->arena, kinds)));
 }
 
 /* Suspending a Job, cancelling a run and removing a finalizer go through with the manager down. */
 void condition_guarded_update(struct json *webhook, const struct settings *settings,
-                              const struct vector *keys)
+                              const struct vector *keys, bool with_owners)
 {
     put_condition(webhook, "is-marked", arena_format(webhook->arena,
         "[object, oldObject].exists(job, " ASKS_FOR_QUOTA("job") " || (" IS_POD " ? "
         HAS("job", "labels", KUEUE_GROUP "/managed") " : %s))",
         settings->manage_jobs_without_queue_name ? "true" : IS_ANNOTATED("job")));
     put_condition(webhook, "touches-what-is-guarded", arena_format(webhook->arena,
-        "['labels', 'annotations'].exists(part, [oldObject, object].exists(job, "
+        "%s['labels', 'annotations'].exists(part, [oldObject, object].exists(job, "
         "job.metadata[?part].orValue({}).exists(key, (key.startsWith('" KUEUE_GROUP "/') || "
         "key.startsWith('sluice.dev/') || part == 'labels' && key in %s) && "
         DIFFERS("metadata[?part][?key]") "))) || ("
@@ -138,7 +141,29 @@ void condition_guarded_update(struct json *webhook, const struct settings *setti
         IN_GROUP("tekton.dev") " ? "
             "oldObject.?spec.?status.orValue('') != '' && object.?spec.?status.orValue('') == '' : "
         "!(" IN_GROUP("sluice.dev") ") && " DIFFERS("?spec") ")",
+        with_owners ? DIFFERS("metadata.?ownerReferences") " || " : "",
         quote_all(webhook->arena, keys)));
+}
+
+/* An expression may ask the authorizer only twice, so an earlier controller goes before a new one. */
+void condition_not_by_controller(struct json *webhook, const struct json *plurals)
+{
+    struct buffer map = {0};
+    json_write(&map, plurals);
+    put_condition(webhook, "not-by-its-controller", arena_format(webhook->arena,
+        "[%s].exists(plurals, [((oldObject == null ? [] : " OWNERS("oldObject") ") + "
+        OWNERS("object") ").filter(owner, owner.?controller.orValue(false) && "
+        OWNER_TYPE("owner") " in plurals)].exists(owners, size(owners) > 0 && "
+        "!['update', 'patch'].exists(verb, authorizer.group(" OWNER_GROUP("owners[0]") ")"
+        ".resource(plurals[" OWNER_TYPE("owners[0]") "]).subresource('status')"
+        ".namespace(request.namespace).name(owners[0].name).check(verb).allowed())))",
+        buffer_text(&map)));
+    buffer_release(&map);
+}
+
+void condition_marked_child(struct json *webhook)
+{
+    put_condition(webhook, "is-marked", ASKS_FOR_QUOTA("object") " || " IS_ANNOTATED("object"));
 }
 
 void condition_labelled_stranger(struct json *webhook, const struct vector *resources)

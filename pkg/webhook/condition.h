@@ -21,7 +21,11 @@ void condition_no_pod_of(struct json *webhook, const struct vector *kinds);
 /* An update of something marked changes what is guarded. keys are the labels that policies select.
  */
 void condition_guarded_update(struct json *webhook, const struct settings *settings,
-                              const struct vector *keys);
+                              const struct vector *keys, bool with_owners);
+/* A job controls it, and the user may not write that job's status. plurals maps "group/Kind". */
+void condition_not_by_controller(struct json *webhook, const struct json *plurals);
+/* It asks for quota, or has an annotation of Sluice's. */
+void condition_marked_child(struct json *webhook);
 /* It has just got the queue label, and is none of these "group/plural". */
 void condition_labelled_stranger(struct json *webhook, const struct vector *resources);
 #endif

@@ -17,7 +17,7 @@ static struct rules rules_of(const struct target *target)
 {
     switch (target->family) {
     case FAMILY_JOB:
-        return (struct rules){target->id, verdict_mutate_job, verdict_validate_job, false};
+        return (struct rules){target->id, verdict_mutate_job, verdict_validate_job, true};
     case FAMILY_RUN:
         return (struct rules){target->id, verdict_mutate_run, verdict_validate_run, true};
     case FAMILY_RUNNER_JOB:
@@ -112,6 +112,8 @@ void dispatch_request(struct verdict *verdict, enum webhook_phase phase, const s
     struct rules rules = rules_for(verdict, object);
     if (phase == WEBHOOK_VALIDATE && rules.validate != NULL) {
         apply(verdict, rules.kind, rules.validate);
+    } else if (phase == WEBHOOK_VALIDATE_CHILD && rules.kind != KIND_COUNT) {
+        apply(verdict, rules.kind, verdict_validate_child);
     } else if (phase == WEBHOOK_MUTATE && rules.mutate != NULL &&
                (!updates || rules.mutates_updates)) {
         verdict->edited = json_copy(verdict->arena, object);

@@ -227,13 +227,58 @@ static void add_selected(const struct plan *plan)
 static void add_update(const struct plan *plan, enum webhook_phase phase)
 {
     struct json *webhook = derive(plan, plan->models->job, "update" DERIVED_SUFFIX);
-    add_families(plan, webhook, phase == WEBHOOK_MUTATE ? FAMILY_RUN | FAMILY_SERVING : ~0U,
+    add_families(plan, webhook,
+                 phase == WEBHOOK_MUTATE ? FAMILY_JOB | FAMILY_RUN | FAMILY_SERVING : ~0U,
                  "UPDATE");
     struct vector keys =
         phase == WEBHOOK_MUTATE ? (struct vector){0} : reach_label_keys(&plan->reaches);
     condition_not_the_manager(webhook, plan->wanted->manager_user);
-    condition_guarded_update(webhook, plan->settings, &keys);
+    condition_guarded_update(webhook, plan->settings, &keys, false);
     vector_release(&keys);
+    keep(plan, webhook);
+}
+
+static void change_path(struct json *webhook, const char *path)
+{
+    struct json *client = json_open_object(webhook, "clientConfig");
+    const char *url = json_text(json_get(client, "url"));
+    const char *last = url == NULL ? NULL : strrchr(url, '/');
+    if (last == NULL)
+        json_put_text(json_open_object(client, "service"), "path", path);
+    else
+        json_put_text(client, "url",
+                      arena_format(webhook->arena, "%.*s%s", (int)(last - url), url, path));
+}
+
+/* The API server knows who controls a job, so what a controller writes never comes to these. */
+static struct json *derive_for_children(const struct plan *plan, const char *name,
+                                        const char *operation)
+{
+    struct json *webhook = derive(plan, plan->models->job, name);
+    struct json *plurals = json_new(plan->arena, JSON_OBJECT);
+    for (size_t i = 0; i < plan->targets.count; i++) {
+        const struct kind *kind = plan->targets.items[i].kind;
+        if ((plan->targets.items[i].family & (FAMILY_JOB | FAMILY_RUN)) != 0)
+            json_put_text(plurals,
+                          arena_join(plan->arena, kind_group(plan->arena, kind), "/", kind->name),
+                          kind->plural);
+    }
+    if (json_count(plurals) > 0)
+        add_families(plan, webhook, FAMILY_JOB | FAMILY_RUN | FAMILY_RUNNER_JOB, operation);
+    change_path(webhook, WEBHOOK_CHILD_PATH);
+    condition_not_by_controller(webhook, plurals);
+    return webhook;
+}
+
+static void add_children(const struct plan *plan)
+{
+    struct json *webhook = derive_for_children(plan, "new-child" DERIVED_SUFFIX, "CREATE");
+    condition_marked_child(webhook);
+    keep(plan, webhook);
+
+    webhook = derive_for_children(plan, "changed-child" DERIVED_SUFFIX, "UPDATE");
+    condition_not_the_manager(webhook, plan->wanted->manager_user);
+    condition_guarded_update(webhook, plan->settings, &(struct vector){0}, true);
     keep(plan, webhook);
 }
 
@@ -306,6 +351,8 @@ void interception_complete(const struct registration *wanted, enum webhook_phase
         add_unlabelled(&plan);
         add_selected(&plan);
     }
+    if (models->job != NULL && phase == WEBHOOK_VALIDATE)
+        add_children(&plan);
     if (models->quota != NULL && phase == WEBHOOK_VALIDATE)
         add_lenient(&plan);
     vector_release(&plan.reaches);

@@ -64,7 +64,7 @@ static bool is_placed_with_parent(enum ancestry ancestry, bool queued)
     return ancestry == ANCESTRY_QUEUED || (ancestry == ANCESTRY_FREE && !queued);
 }
 
-void verdict_mutate_job(struct verdict *verdict)
+static void mutate_new(struct verdict *verdict)
 {
     const struct job_object *job = job_of(&verdict->new);
     const struct kind *kind = job->meta.type;
@@ -84,6 +84,64 @@ void verdict_mutate_job(struct verdict *verdict)
     /* Kueue's webhook does too, so manifests that their CRD would refuse are in use. */
     if (queued)
         descriptor_quote_quantities(verdict->edited);
+}
+
+static const char *workload_name(const struct verdict *verdict)
+{
+    const struct job_object *job = job_of(&verdict->new);
+    return job->prebuilt != NULL
+               ? job->prebuilt
+               : workload_name_for(verdict->arena, job->meta.type, job->meta.name, job->meta.uid);
+}
+
+static const struct workload_object *find_workload(const struct verdict *verdict)
+{
+    return (const struct workload_object *)verdict_find(verdict, KIND_WORKLOAD, verdict->namespace,
+                                                        workload_name(verdict));
+}
+
+bool verdict_job_grows(const struct verdict *verdict)
+{
+    const struct workload_spec *old = &job_of(&verdict->old)->wanted;
+    const struct workload_spec *new = &job_of(&verdict->new)->wanted;
+    bool grows = old->pod_set_count != new->pod_set_count;
+    for (size_t i = 0; !grows && i < new->pod_set_count; i++)
+        grows = new->pod_sets[i].count > old->pod_sets[i].count ||
+                !pod_shape_same_resources(old->pod_sets[i].shape, new->pod_sets[i].shape);
+    return grows;
+}
+
+/*
+ * Only Sluice knows whether a queued job's earlier pods have gone, and whether its admission still
+ * covers it. Until Sluice's own user is known, a start may be Sluice's.
+ */
+static bool is_sluices_to_start(const struct verdict *verdict)
+{
+    return verdict->view->manager_user != NULL && is_queued(verdict, job_of(&verdict->new));
+}
+
+/* Its controller would make the pods before Sluice could stop it, and they may be slow to end. */
+static bool would_outrun_admission(const struct verdict *verdict)
+{
+    const struct job_object *old = job_of(&verdict->old);
+    if (!old->suspended)
+        return old->wanted.pod_sets[0].min_count == 0 && verdict_job_grows(verdict);
+    const struct workload_object *workload = find_workload(verdict);
+    return workload != NULL && text_equal(workload->owner_uid, old->meta.uid) &&
+           workload_may_run(workload);
+}
+
+void verdict_mutate_job(struct verdict *verdict)
+{
+    const struct job_object *old = job_of(&verdict->old), *new = job_of(&verdict->new);
+    if (old == NULL) {
+        mutate_new(verdict);
+    } else if (!new->suspended && old->outcome == JOB_UNFINISHED &&is_sluices_to_start(verdict) &&
+               ancestry_of(verdict) != ANCESTRY_QUEUED &&would_outrun_admission(verdict)) {
+        new->meta.type->adapter->set_suspended(new->meta.type, verdict->edited, true);
+        verdict_warn(verdict, "this %s is suspended until %s", verdict->kind,
+                     old->suspended ? "Sluice starts it" : "its new size is admitted");
+    }
 }
 
 static const char *prebuilt_path(const struct version *version)
@@ -129,19 +187,17 @@ static const char *why_waiting(const struct workload_object *workload)
 void verdict_guard_start(struct verdict *verdict, const char *field)
 {
     const struct job_object *job = job_of(&verdict->new);
-    const char *name = job->prebuilt != NULL ? job->prebuilt
-                                             : workload_name_for(verdict->arena, job->meta.type,
-                                                                 job->meta.name, job->meta.uid);
-    const struct workload_object *workload = (const struct workload_object *)verdict_find(
-        verdict, KIND_WORKLOAD, job->meta.namespace, name);
+    const struct workload_object *workload = find_workload(verdict);
     const char *cause = "it does not exist yet";
     if (workload != NULL && !text_equal(workload->owner_uid, job->meta.uid))
         cause = arena_format(verdict->arena, "it does not belong to this %s", verdict->kind);
+    else if (workload != NULL && !workload_may_run(workload))
+        cause = why_waiting(workload);
     else if (workload != NULL)
-        cause = workload_may_run(workload) ? NULL : why_waiting(workload);
+        cause = is_sluices_to_start(verdict) ? "it just was, so the start will follow" : NULL;
     if (cause != NULL)
         verdict_refuse(verdict, "%s: Sluice starts this %s once its Workload %s is admitted: %s",
-                       field, verdict->kind, name, cause);
+                       field, verdict->kind, workload_name(verdict), cause);
 }
 
 /* The path of the one field that the adapter sets. */
@@ -194,11 +250,13 @@ static void guard_update(struct verdict *verdict)
 {
     const struct job_object *old = job_of(&verdict->old), *new = job_of(&verdict->new);
     verdict_guard_gates(verdict, old->wanted.gated_by, new->wanted.gated_by);
+    bool leaves = !new->labelled && (old->labelled || !is_queued(verdict, new));
     if (!new->suspended)
         guard_running(verdict);
-    else if (old->labelled && !new->labelled && verdict_has_queue(verdict, DEFAULT_LOCAL_QUEUE))
-        verdict_refuse(verdict, LABEL_PATH(LABEL_QUEUE_NAME) ": cannot be removed in a namespace "
-                                                             "that has a default LocalQueue");
+    else if (leaves && verdict_has_queue(verdict, DEFAULT_LOCAL_QUEUE))
+        verdict_refuse(verdict,
+                       "%s: cannot be removed in a namespace that has a default LocalQueue",
+                       old->labelled ? LABEL_PATH(LABEL_QUEUE_NAME) : prebuilt_path(&verdict->old));
 }
 
 static void check_queueing(struct verdict *verdict)
@@ -233,6 +291,9 @@ void verdict_validate_job(struct verdict *verdict)
         verdict_check_marks(verdict);
     if (old == NULL)
         return;
+    if (old->exempt != new->exempt && (queued || verdict_has_queue(verdict, DEFAULT_LOCAL_QUEUE)))
+        verdict_refuse(verdict, "spec: whether a %s has pods of its own cannot be changed",
+                       verdict->kind);
     if (!is_placed_with_parent(ancestry, queued))
         verdict_guard_placement(verdict);
     if (old->suspended && !new->suspended &&

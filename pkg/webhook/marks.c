@@ -16,7 +16,7 @@ void verdict_stamp(struct verdict *verdict)
     verdict_mark(verdict, "annotations", ANNOTATION_CANCELLED, NULL);
 }
 
-static struct job_traits traits_of(const struct version *version)
+struct job_traits verdict_traits(const struct version *version)
 {
     struct job_traits traits;
     if (version->object->type->adapter != NULL)
@@ -36,7 +36,7 @@ static void require_namespace(struct verdict *verdict)
 
 enum concurrency_scope verdict_scope(const struct verdict *verdict, const struct version *version)
 {
-    struct job_traits traits = traits_of(version);
+    struct job_traits traits = verdict_traits(version);
     return concurrency_scope_of(verdict->view->lookup, version->object, &traits);
 }
 
@@ -83,7 +83,8 @@ static bool adds_only_tektons(const struct labels *before, const struct labels *
 
 static void guard_labels(struct verdict *verdict)
 {
-    struct labels before = traits_of(&verdict->old).labels, after = traits_of(&verdict->new).labels;
+    struct labels before = verdict_traits(&verdict->old).labels,
+                  after = verdict_traits(&verdict->new).labels;
     if (labels_equal(&before, &after) ||
         (verdict->new.object->kind == KIND_PIPELINE_RUN &&adds_only_tektons(&before, &after)))
         return;
@@ -121,7 +122,7 @@ void verdict_check_marks(struct verdict *verdict)
         guard_marks(verdict);
         return;
     }
-    struct job_traits traits = traits_of(&verdict->new);
+    struct job_traits traits = verdict_traits(&verdict->new);
     struct error error;
     require_namespace(verdict);
     if (!concurrency_lint_annotations(&traits, &error) ||

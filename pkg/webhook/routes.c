@@ -40,11 +40,17 @@ static void validate(void *routes, struct exchange *exchange)
     answer(routes, WEBHOOK_VALIDATE, exchange);
 }
 
+static void validate_child(void *routes, struct exchange *exchange)
+{
+    answer(routes, WEBHOOK_VALIDATE_CHILD, exchange);
+}
+
 void webhook_routes_add(struct webhook_routes *routes, struct server *server)
 {
-    /* The object decides which rules apply. The paths only keep the metrics apart. */
+    /* The object decides which rules apply. "job" and "quota" only keep the metrics apart. */
     server_route(server, "POST", "/mutate-job", mutate, routes);
     server_route(server, "POST", "/mutate-quota", mutate, routes);
     server_route(server, "POST", "/validate-job", validate, routes);
     server_route(server, "POST", "/validate-quota", validate, routes);
+    server_route(server, "POST", WEBHOOK_CHILD_PATH, validate_child, routes);
 }

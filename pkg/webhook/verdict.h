@@ -59,6 +59,7 @@ void verdict_weigh(struct verdict *verdict, const struct version *excused, verdi
 
 /* marks.c: what any job carries, also a pod or a RunnerJob. */
 
+struct job_traits verdict_traits(const struct version *version);
 /* At creation: who made it and when, whatever it claims. */
 void verdict_stamp(struct verdict *verdict);
 /* Its stamps and concurrency annotations, and at creation a group that forbids it. */
@@ -84,6 +85,10 @@ void verdict_mutate_job(struct verdict *verdict);
 void verdict_validate_job(struct verdict *verdict);
 /* Refuses, under the name of field, to start a job that its Workload does not let run. */
 void verdict_guard_start(struct verdict *verdict, const char *field);
+/* Whether an update gives the job more pods, or pods that ask for other resources. */
+bool verdict_job_grows(const struct verdict *verdict);
+/* child.c: for a job that names another as its controller, written by someone else. */
+void verdict_validate_child(struct verdict *verdict);
 /* gates.c: the annotation admission-gated-by. */
 void verdict_lint_gates(struct verdict *verdict, const char *list, struct vector *faults);
 void verdict_guard_gates(struct verdict *verdict, const char *before, const char *after);

@@ -50,7 +50,7 @@ void fuzz_one(struct arena *arena, const char *input, size_t length)
     const struct manager *manager = shared_cluster(arena)->manager;
     const struct webhook_view view = {
         .lookup = manager_lookup(manager), .manager = manager, .arrival = VIRTUAL_EPOCH};
-    for (enum webhook_phase phase = WEBHOOK_MUTATE; phase <= WEBHOOK_VALIDATE; phase++) {
+    for (enum webhook_phase phase = WEBHOOK_MUTATE; phase <= WEBHOOK_VALIDATE_CHILD; phase++) {
         struct buffer out = {0};
         struct error error;
         if (webhook_review(&view, phase, input, length, &out, &error)) {

@@ -38,6 +38,15 @@ def scratch(test):
     return Path(folder.name)
 
 
+def components(*names):
+    """The objects in these files of config/components, with roles aggregated, which no controller does here."""
+    objects = [o for name in names for o in yaml.safe_load_all((ROOT / "config/components" / name).read_text())]
+    for role in (o for o in objects if "aggregationRule" in o):
+        wanted = role.pop("aggregationRule")["clusterRoleSelectors"][0]["matchLabels"].items()
+        role["rules"] = [rule for o in objects if wanted <= o["metadata"].get("labels", {}).items() for rule in o["rules"]]
+    return objects
+
+
 def write_kubeconfig(path, cluster, user):
     path.write_text(yaml.safe_dump({
         "apiVersion": "v1", "kind": "Config", "current-context": "x",

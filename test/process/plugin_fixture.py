@@ -11,8 +11,8 @@ import subprocess
 
 import yaml
 
-from control_plane import KUBE_BIN, ROOT
-from manager import KUEUE, NUMBERS, RBAC, SLUICE, ManagerTest, clean_environment, wait_for
+from control_plane import KUBE_BIN
+from manager import KUEUE, NUMBERS, RBAC, SLUICE, ManagerTest, clean_environment, components, wait_for
 
 QUEUE = "kueue.x-k8s.io/queue-name"
 SYSTEM = "/api/v1/namespaces/sluice-system"
@@ -44,11 +44,7 @@ class PluginTest(ManagerTest):
         self.kubectl("apply", "--server-side", "--force-conflicts", "-f", "-", stdin=yaml.safe_dump_all(objects))
 
     def install(self):
-        objects = [o for name in MANIFESTS for o in yaml.safe_load_all((ROOT / "config/components" / name).read_text())]
-        for role in (o for o in objects if "aggregationRule" in o):  # No controller does it here.
-            wanted = role.pop("aggregationRule")["clusterRoleSelectors"][0]["matchLabels"].items()
-            role["rules"] = [rule for o in objects if wanted <= o["metadata"].get("labels", {}).items() for rule in o["rules"]]
-        self.apply(*objects)
+        self.apply(*components(*MANIFESTS))
         type(self).homes = {"admin": "default", "alice": "team-a", "bob": "team-b"}
         credentials = {"alice": self.certificate("alice", "/CN=alice/O=scientists"), "root": None,
                        "manager": self.token("sluice-system", "sluice-controller-manager")}

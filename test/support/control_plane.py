@@ -27,10 +27,10 @@ class ControlPlaneTest(unittest.TestCase):
             context=ssl.create_default_context(cafile=cls.dir / "ca.crt"))
         cls.addClassCleanup(cls.connection.close)
 
-    def request(self, method, path, body=None):
-        """Return the status code and the decoded answer. A PATCH is a merge patch."""
+    def request(self, method, path, body=None, token=None):
+        """Return the status code and the decoded answer. A PATCH is a merge patch; the user is the admin by default."""
         self.connection.request(method, path, None if body is None else json.dumps(body), {
-            "Authorization": "Bearer " + (self.dir / "token").read_text(),
+            "Authorization": "Bearer " + (token or (self.dir / "token").read_text()),
             "Content-Type": "application/merge-patch+json" if method == "PATCH" else "application/json"})
         reply = self.connection.getresponse()
         return reply.status, json.load(reply)

@@ -132,7 +132,7 @@ static const struct review_case validations[] = {
     {"start when evicted", .old = WAITING, .new = START, .refusals = {"preempted"},
      .cache =
          WORKLOAD(OWN, RESERVED(ADMITTED ", {type: Evicted, status: 'True', message: preempted}"))},
-    {"start when admitted", .old = WAITING, .new = START,
+    {"start when admitted", .old = WAITING, .new = START, .refusals = {"the start will follow"},
      .cache = WORKLOAD(OWN, RESERVED(ADMITTED))},
     {"start on another's Workload", .new = START, .refusals = {"does not belong to this Job"},
      .old = "metadata: {labels: {" K "prebuilt-workload-name: w}}, " SUSPENDED,

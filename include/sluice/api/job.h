@@ -55,6 +55,7 @@ struct job_object {
     /* Only of a batch Job. */
     bool has_start_time : 1; /* also of a run */
     bool completions_follow_parallelism : 1;
+    bool manual_selector : 1; /* so Kubernetes does not label its pods with its UID */
     int32_t parallelism;
     int32_t completions;    /* negative: absent */
     int32_t remaining_pods; /* the most that it may still run at once */

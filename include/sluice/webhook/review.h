@@ -18,7 +18,15 @@ struct webhook_view {
     int64_t arrival;               /* of this request, in Unix nanoseconds; never the same twice */
 };
 
-enum webhook_phase { WEBHOOK_MUTATE, WEBHOOK_VALIDATE };
+enum webhook_phase {
+    WEBHOOK_MUTATE,
+    WEBHOOK_VALIDATE,
+    /* Of a job's child, where the API server has found that the user is not that job's controller.
+     */
+    WEBHOOK_VALIDATE_CHILD,
+};
+
+#define WEBHOOK_CHILD_PATH "/validate-child"
 
 /* Appends the answer. Fails if text is not a request for a review. Allows kinds it does not know.
  */
