@@ -26,7 +26,11 @@ load() {
   SCRIPT='sleep 2' submit "job-$((++count))" ''
   for _ in {1..20}; do job_text probe default; done | here create --dry-run=server -f - >/dev/null
 }
-for _ in {1..6}; do load; done
+# These run until released, so the queue fills however slowly they come.
+while ((count < 4)); do submit "job-$((++count))" ''; done
+for number in {1..4}; do runs "job-$number"; done
+load
+for number in {1..4}; do release "job-$number"; done
 chart upgrade --set configuration.clientConnection.qps=301 &
 upgrade=$! deadline=$((SECONDS + 180))
 until replaced; do
