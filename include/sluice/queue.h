@@ -27,6 +27,7 @@ void demand_key(struct buffer *out, const struct demand *demand);
 /* A place in line. Leave the queue before changing it. */
 struct queue_item {
     int32_t priority;
+    struct heap_node node; /* in its class */
     int64_t since;
     uint64_t sequence;
     const char *key;
@@ -34,7 +35,6 @@ struct queue_item {
     struct task *task;   /* woken when the reason for its wait changes */
 
     struct queue_class *class;
-    struct heap_node node;
 };
 
 struct queue_class {
@@ -42,12 +42,13 @@ struct queue_class {
     /* Why its head was last refused, as a condition has it. NULL until it has been tried. */
     const char *reason;
     char *message;
+    struct verdict *verdict; /* the scheduler's memory of that refusal, or NULL */
 
     struct queue *queue;
     const char *key;
     struct heap items;
-    struct heap_node active;
-    struct link parked;
+    struct heap_node node;
+    bool side; /* which of the queue's heaps it is in */
     struct task announcement;
     int64_t announced_at;
     struct arena arena;
@@ -57,9 +58,12 @@ struct queue_class {
 struct queue {
     struct agenda *agenda;
     struct map classes;
-    struct heap active;
-    struct list parked;
+    /* One holds the active classes and one the parked, so they can change places at no cost. */
+    struct heap sides[2];
+    bool parked_side;
     struct queue_item *blocker; /* the refused head of a StrictFIFO queue */
+    struct premises *premises;  /* the scheduler's summary of the verdicts; freed with the queue */
+    size_t verdict_count;
 };
 
 bool queue_item_before(const struct queue_item *a, const struct queue_item *b);
@@ -71,11 +75,22 @@ bool queue_remove(struct queue_item *item);
 /* The first item that is not parked, or NULL. */
 struct queue_item *queue_head(const struct queue *queue);
 struct queue_item *queue_class_head(const struct queue_class *class);
-/* Both record why the head does not fit. Parking lets the next class be tried. */
+/* Records why the class waits, and has its members told if that is news. */
+void queue_explain(struct queue_class *class, const char *reason, const char *message);
+/*
+ * Both record why the head does not fit; with a NULL reason, the class keeps the one it has.
+ * Parking lets the next class be tried.
+ */
 void queue_park(struct queue_item *head, const char *reason, const char *message);
 void queue_block(struct queue_item *head, const char *reason, const char *message);
 void queue_unblock(struct queue *queue);
+/* Returns whether any class was active. */
+bool queue_park_all(struct queue *queue);
 void queue_unpark(struct queue *queue);
+/* The parked classes, in no useful order. NULL past the last. */
+struct queue_class *queue_parked_at(const struct queue *queue, size_t index);
+/* Takes verdict, which may be NULL, and frees the one before. */
+void queue_set_verdict(struct queue_class *class, struct verdict *verdict);
 /* Both add to items, and sort it in the order of the line. */
 void queue_class_list(const struct queue_class *class, struct vector *items);
 void queue_list(const struct queue *queue, struct vector *items);

@@ -1,22 +1,41 @@
 /* Classes of equal demands, each a heap, in a heap by their heads. */
 #include "sluice/queue.h"
 
-#include <inttypes.h>
-
 /* A new reason costs a write for each member, so a large class is told less often. */
 #define ITEMS_TOLD_PER_SECOND 200
 
+/* Nobody reads a key, so digits come in the order that is cheapest. */
+static void add_number(struct buffer *out, uint64_t number)
+{
+    char digits[17];
+    size_t count = 0;
+    for (; number != 0; number >>= 4)
+        digits[count++] = (char)('a' + (number & 15));
+    digits[count++] = ' ';
+    buffer_append(out, digits, count);
+}
+
+static void add_name(struct buffer *out, const char *name)
+{
+    add_number(out, strlen(name));
+    buffer_add(out, name);
+}
+
 void demand_key(struct buffer *out, const struct demand *demand)
 {
-    buffer_format(out, "%d", demand->priority);
+    add_number(out, (uint32_t)demand->priority);
     for (size_t i = 0; i < demand->set_count; i++) {
         const struct demand_set *set = &demand->sets[i];
-        buffer_format(out, "|%zu:%s %" PRIu64 " %d %d", strlen(set->name), set->name,
-                      set->shape->id, set->count, set->min_count);
+        add_name(out, set->name);
+        add_number(out, set->shape->id);
+        add_number(out, (uint32_t)set->count);
+        add_number(out, (uint32_t)set->min_count);
+        add_number(out, set->request.count);
         for (size_t r = 0; r < set->request.count; r++) {
             const struct resource_amount *amount = &set->request.items[r];
-            buffer_format(out, " %zu:%s %" PRIx64 ".%" PRIx64, strlen(amount->name), amount->name,
-                          (uint64_t)(amount->amount >> 64), (uint64_t)amount->amount);
+            add_name(out, amount->name);
+            add_number(out, (uint64_t)(amount->amount >> 64));
+            add_number(out, (uint64_t)amount->amount);
         }
     }
 }
@@ -43,10 +62,14 @@ struct queue_item *queue_class_head(const struct queue_class *class)
     return CONTAINER_OF(heap_top(&class->items), struct queue_item, node);
 }
 
+static struct queue_class *class_at(const struct heap_node *node)
+{
+    return node == NULL ? NULL : CONTAINER_OF(node, struct queue_class, node);
+}
+
 static bool class_before(const struct heap_node *a, const struct heap_node *b)
 {
-    return queue_item_before(queue_class_head(CONTAINER_OF(a, const struct queue_class, active)),
-                             queue_class_head(CONTAINER_OF(b, const struct queue_class, active)));
+    return queue_item_before(queue_class_head(class_at(a)), queue_class_head(class_at(b)));
 }
 
 static void announce(struct task *task)
@@ -88,7 +111,7 @@ static struct queue_class *new_class(struct queue *queue, const struct demand *d
 static void free_class(struct queue_class *class)
 {
     map_remove(&class->queue->classes, class->key);
-    list_remove(&class->parked);
+    queue_set_verdict(class, NULL);
     agenda_cancel(class->queue->agenda, &class->announcement);
     for (size_t i = 0; i < class->demand.set_count; i++)
         pod_shape_release(class->demand.sets[i].shape);
@@ -98,10 +121,14 @@ static void free_class(struct queue_class *class)
     free(class);
 }
 
-static void activate(struct queue_class *class)
+/* Also for a class that stays on its side, after its head has changed. */
+static void move_to(struct queue_class *class, bool side)
 {
-    list_remove(&class->parked);
-    heap_place(&class->queue->active, &class->active, class_before);
+    struct heap *sides = class->queue->sides;
+    if (class->side != side)
+        heap_remove(&sides[class->side], &class->node, class_before);
+    class->side = side;
+    heap_place(&sides[side], &class->node, class_before);
 }
 
 bool queue_push(struct queue *queue, struct queue_item *item, const struct demand *demand,
@@ -114,7 +141,7 @@ bool queue_push(struct queue *queue, struct queue_item *item, const struct deman
     /* An older head may preempt what the old one could not. */
     bool leads = queue_class_head(item->class) == item;
     if (leads)
-        activate(item->class);
+        move_to(item->class, !queue->parked_side);
     return leads;
 }
 
@@ -126,40 +153,45 @@ bool queue_remove(struct queue_item *item)
     if (queue->blocker == item)
         queue->blocker = NULL;
     if (class->items.nodes.count == 1)
-        heap_remove(&queue->active, &class->active, class_before);
+        heap_remove(&queue->sides[class->side], &class->node, class_before);
     heap_remove(&class->items, &item->node, item_before);
     item->class = NULL;
     if (class->items.nodes.count == 0)
         free_class(class);
-    else if (led && class->parked.list == NULL)
-        activate(class);
+    else if (led)
+        move_to(class, class->side);
     return led;
 }
 
 struct queue_item *queue_head(const struct queue *queue)
 {
-    struct heap_node *top = heap_top(&queue->active);
-    return top == NULL ? NULL : queue_class_head(CONTAINER_OF(top, struct queue_class, active));
+    const struct queue_class *first = class_at(heap_top(&queue->sides[!queue->parked_side]));
+    return first == NULL ? NULL : queue_class_head(first);
 }
 
 static bool set_reason(struct queue_class *class, const char *reason, const char *message)
 {
+    if (reason == NULL)
+        return false;
     bool changed = !text_equal(class->reason, reason);
     class->reason = reason;
     return text_replace(&class->message, message) || changed;
 }
 
+void queue_explain(struct queue_class *class, const char *reason, const char *message)
+{
+    if (set_reason(class, reason, message))
+        agenda_wake_at(class->queue->agenda, &class->announcement,
+                       class->announced_at +
+                           (int64_t)(class->items.nodes.count / ITEMS_TOLD_PER_SECOND) * SECOND);
+}
+
 void queue_park(struct queue_item *head, const char *reason, const char *message)
 {
     struct queue_class *class = head->class;
-    struct queue *queue = class->queue;
-    heap_remove(&queue->active, &class->active, class_before);
-    list_append(&queue->parked, &class->parked);
-    queue_unblock(queue);
-    if (set_reason(class, reason, message))
-        agenda_wake_at(queue->agenda, &class->announcement,
-                       class->announced_at +
-                           (int64_t)(class->items.nodes.count / ITEMS_TOLD_PER_SECOND) * SECOND);
+    move_to(class, class->queue->parked_side);
+    queue_unblock(class->queue);
+    queue_explain(class, reason, message);
 }
 
 void queue_block(struct queue_item *head, const char *reason, const char *message)
@@ -179,10 +211,41 @@ void queue_unblock(struct queue *queue)
     queue->blocker = NULL;
 }
 
+/* Moves the fewer classes to the more, and returns the side that has them all. */
+static bool unite(struct queue *queue)
+{
+    bool larger = queue->sides[1].nodes.count > queue->sides[0].nodes.count;
+    const struct vector *fewer = &queue->sides[!larger].nodes;
+    while (fewer->count > 0)
+        move_to(class_at(fewer->items[fewer->count - 1]), larger);
+    return larger;
+}
+
+bool queue_park_all(struct queue *queue)
+{
+    if (queue->sides[!queue->parked_side].nodes.count == 0)
+        return false;
+    queue->parked_side = unite(queue);
+    queue_unblock(queue);
+    return true;
+}
+
 void queue_unpark(struct queue *queue)
 {
-    LIST_FOR_EACH (struct queue_class, class, &queue->parked, parked)
-        activate(class);
+    queue->parked_side = !unite(queue);
+}
+
+struct queue_class *queue_parked_at(const struct queue *queue, size_t index)
+{
+    return class_at(vector_at(&queue->sides[queue->parked_side].nodes, index));
+}
+
+void queue_set_verdict(struct queue_class *class, struct verdict *verdict)
+{
+    class->queue->verdict_count -= class->verdict != NULL;
+    class->queue->verdict_count += verdict != NULL;
+    free(class->verdict);
+    class->verdict = verdict;
 }
 
 static int compare_items(const void *a, const void *b)
@@ -212,8 +275,8 @@ void queue_list(const struct queue *queue, struct vector *items)
 size_t queue_active_count(const struct queue *queue)
 {
     size_t count = 0;
-    VECTOR_FOR_EACH (struct heap_node, node, &queue->active.nodes)
-        count += CONTAINER_OF(node, struct queue_class, active)->items.nodes.count;
+    VECTOR_FOR_EACH (struct heap_node, node, &queue->sides[!queue->parked_side].nodes)
+        count += class_at(node)->items.nodes.count;
     return count;
 }
 
@@ -221,5 +284,7 @@ void queue_release(struct queue *queue)
 {
     assert(queue->classes.count == 0);
     map_release(&queue->classes);
-    heap_release(&queue->active);
+    heap_release(&queue->sides[0]);
+    heap_release(&queue->sides[1]);
+    free(queue->premises);
 }

@@ -114,6 +114,7 @@ static struct grade grade_resource(struct choosing *choosing, struct cell *cell,
 {
     const struct bid *bid = choosing->bid;
     quantity amount = wanted + charges_on(&choosing->plan->charges, cell);
+    bid_note_question(bid, cell, amount, false);
     if (bid->own_quota_only && amount > 0 && cell_borrows(cell, amount))
         return (struct grade){FIT_NEVER, 0};
     if (amount <= cell_available(cell, LAYER_ALL))
@@ -149,42 +150,53 @@ static bool ends_search(const struct bid *bid, struct grade grade)
     return grade.fit == FIT_NOW || !fungibility->next_when_preempting;
 }
 
-/* Fills in grades, one for each resource of the group, and returns the worst. */
-static struct grade grade_flavor(struct choosing *choosing, const struct quota_group *group,
-                                 size_t flavor, struct grade *grades)
+/* A flavor's cell for a resource that the pod set asks for. */
+struct need {
+    quantity amount;
+    struct cell *cell;
+    struct grade grade;
+};
+
+/* How a flavor would serve the pod set. */
+struct offer {
+    const struct flavor_object *flavor;
+    struct need *needs;
+    size_t count;
+    struct grade grade; /* the worst of its needs */
+};
+
+static struct offer grade_flavor(struct choosing *choosing, const struct quota_group *group,
+                                 size_t flavor)
 {
-    struct grade worst = {FIT_NOW, 0};
+    struct offer offer = {(const struct flavor_object *)group->flavors[flavor]->object,
+                          ARENA_NEW(choosing->bid->arena, struct need, choosing->request.count),
+                          .grade = {FIT_NOW, 0}};
     for (size_t r = 0; r < group->resource_count; r++) {
         struct cell *cell = group->cells[flavor * group->resource_count + r];
         const struct resource_amount *wanted =
             resource_list_find(&choosing->request, cell->resource);
         if (wanted == NULL)
             continue;
-        grades[r] = grade_resource(choosing, cell, wanted->amount);
-        if (is_better(worst, grades[r], &choosing->bid->queue->object->fungibility))
-            worst = grades[r];
+        struct grade grade = grade_resource(choosing, cell, wanted->amount);
+        offer.needs[offer.count++] = (struct need){wanted->amount, cell, grade};
+        if (is_better(offer.grade, grade, &choosing->bid->queue->object->fungibility))
+            offer.grade = grade;
     }
-    return worst;
+    return offer;
 }
 
-static void take_flavor(struct choosing *choosing, const struct quota_group *group, size_t flavor,
-                        const struct grade *grades)
+static void take_offer(struct choosing *choosing, const struct offer *offer)
 {
     struct plan *plan = choosing->plan;
     struct arena *arena = choosing->bid->arena;
     struct pod_set_assignment *assignment = choosing->assignment;
-    for (size_t r = 0; r < group->resource_count; r++) {
-        struct cell *cell = group->cells[flavor * group->resource_count + r];
-        const struct resource_amount *wanted =
-            resource_list_find(&choosing->request, cell->resource);
-        if (wanted == NULL)
-            continue;
+    for (const struct need *need = offer->needs; need < offer->needs + offer->count; need++) {
         assignment->resources[assignment->resource_count++] =
-            (struct assigned_resource){wanted->amount, cell->resource, cell->flavor};
-        charges_add(arena, &plan->charges, cell, wanted->amount);
-        if (grades[r].fit != FIT_NOW)
-            charges_add(arena, &plan->lacking, cell, wanted->amount);
-        plan->borrowing = MAX_OF(plan->borrowing, grades[r].borrowing);
+            (struct assigned_resource){need->amount, need->cell->resource, need->cell->flavor};
+        charges_add(arena, &plan->charges, need->cell, need->amount);
+        if (need->grade.fit != FIT_NOW)
+            charges_add(arena, &plan->lacking, need->cell, need->amount);
+        plan->borrowing = MAX_OF(plan->borrowing, need->grade.borrowing);
     }
 }
 
@@ -192,34 +204,30 @@ static bool choose_flavor(struct choosing *choosing, size_t group_index)
 {
     const struct bid *bid = choosing->bid;
     const struct quota_group *group = &bid->queue->groups[group_index];
-    struct grade *grades =
-        ARENA_NEW(bid->arena, struct grade, group->flavor_count * group->resource_count);
     struct refusal *earlier = choosing->plan->last_refusal;
-    struct grade best = {FIT_NEVER, 0};
-    size_t chosen = 0;
+    struct offer best = {.grade = {FIT_NEVER, 0}};
     for (size_t f = 0; f < group->flavor_count; f++) {
         if (!suits(choosing, group_index, (const struct flavor_object *)group->flavors[f]->object))
             continue;
-        struct grade grade = grade_flavor(choosing, group, f, &grades[f * group->resource_count]);
-        bool last = ends_search(bid, grade);
-        if (last || is_better(grade, best, &bid->queue->object->fungibility)) {
-            best = grade;
-            chosen = f;
-        }
+        struct offer offer = grade_flavor(choosing, group, f);
+        bool last = ends_search(bid, offer.grade);
+        if (last || is_better(offer.grade, best.grade, &bid->queue->object->fungibility))
+            best = offer;
         if (last)
             break;
     }
-    if (best.fit == FIT_NEVER)
+    enum fit fit = best.grade.fit;
+    if (fit == FIT_NEVER)
         return false;
     /* Flavors that were passed over for one that fits are no reason to wait. */
-    if (best.fit == FIT_NOW) {
+    if (fit == FIT_NOW) {
         *(earlier == NULL ? &choosing->plan->refusals : &earlier->next) = NULL;
         choosing->plan->last_refusal = earlier;
     }
-    choosing->chosen[group_index] = (const struct flavor_object *)group->flavors[chosen]->object;
-    if (best.fit > FIT_NO_VICTIMS && best.fit < FIT_NOW)
-        choosing->by_eviction = choosing->chosen[group_index];
-    take_flavor(choosing, group, chosen, &grades[chosen * group->resource_count]);
+    choosing->chosen[group_index] = best.flavor;
+    if (fit > FIT_NO_VICTIMS && fit < FIT_NOW)
+        choosing->by_eviction = best.flavor;
+    take_offer(choosing, &best);
     return true;
 }
 

@@ -1,15 +1,17 @@
 /* A cycle over one tree of queues: claims first, then rounds until nothing more fits. */
 #include "round.h"
 
-/* After this many heads the cycle pauses, so that the loop can turn. */
-#define SLICE_HEADS 1024
-
 /* While admissions wait for pods to be ready, every queue competes with every other. */
+static bool all_queues_compete(const struct scheduler *scheduler)
+{
+    const struct pods_ready_settings *pods_ready = &scheduler->core->settings->pods_ready;
+    return pods_ready->enabled && pods_ready->block_admission;
+}
+
 void cycle_gather_scope(const struct scheduler *scheduler, struct cohort_node *root,
                         struct vector *scope)
 {
-    const struct pods_ready_settings *pods_ready = &scheduler->core->settings->pods_ready;
-    if (pods_ready->enabled && pods_ready->block_admission) {
+    if (all_queues_compete(scheduler)) {
         MAP_FOR_EACH (struct cluster_queue, queue, &scheduler->workloads->queues->by_name)
             vector_push(scope, queue);
         return;
@@ -18,6 +20,18 @@ void cycle_gather_scope(const struct scheduler *scheduler, struct cohort_node *r
         if (node->queue != NULL)
             vector_push(scope, node->queue);
     }
+}
+
+/* The same, but it may leave out queues in which nothing waits. */
+static void gather_busy(const struct scheduler *scheduler, struct cohort_node *root,
+                        struct vector *scope)
+{
+    if (all_queues_compete(scheduler)) {
+        cycle_gather_scope(scheduler, root, scope);
+        return;
+    }
+    LIST_FOR_EACH (struct cohort_node, node, &root->busy, busy_link)
+        vector_push(scope, node->queue);
 }
 
 static int compare_claims(const void *a, const void *b)
@@ -60,53 +74,87 @@ static bool victims_are_leaving(const struct scheduler *scheduler, struct cohort
     return false;
 }
 
-/* Returns false if the cycle is only paused. */
-static bool play_rounds(struct scheduler *scheduler, struct cohort_node *root,
-                        const struct vector *scope)
+enum ending {
+    ENDING_PAUSED,
+    ENDING_SETTLED,
+    ENDING_SCREENED, /* after its last decision, every class was seen to be refused */
+};
+
+/*
+ * The screen is tried when many classes are likely to be refused as before: in a tree that has been
+ * woken, and after each decision. One that fails is not repeated until rounds have done as much.
+ */
+static enum ending play_rounds(struct scheduler *scheduler, struct cohort_node *root,
+                               const struct vector *scope, bool woken)
 {
-    struct vector queues = {0};
-    VECTOR_FOR_EACH (struct cluster_queue, queue, scope)
-        vector_push(&queues, queue);
-    scheduler->heads_tried = 0;
-    enum round_result result = ROUND_PROGRESS;
-    while (result == ROUND_PROGRESS && scheduler->heads_tried < SLICE_HEADS) {
-        result = victims_are_leaving(scheduler, root) ? ROUND_SETTLED
-                                                      : round_play(scheduler, &queues, false);
-        if (result == ROUND_STUCK)
-            result = round_play(scheduler, &queues, true);
+    struct vector *queues = &scheduler->queues;
+    bool screen_is_due = woken, screened = false;
+    queues->count = 0;
+    VECTOR_FOR_EACH (struct cluster_queue, queue, scope) {
+        vector_push(queues, queue);
+        screen_is_due |= queue->decided_in_cycle;
     }
-    vector_release(&queues);
-    return result != ROUND_PROGRESS;
+    survey_forget(&scheduler->survey);
+    scheduler->heads_tried = 0;
+    size_t next_screen = 0;
+    enum round_result result = ROUND_PROGRESS;
+    while (result == ROUND_PROGRESS && !victims_are_leaving(scheduler, root)) {
+        size_t tried = scheduler->heads_tried, decisions = scheduler->decisions;
+        if (slice_is_spent(scheduler))
+            return ENDING_PAUSED;
+        if (screen_is_due && tried >= next_screen) {
+            screened = screen_parks_all(scheduler, scope);
+            screen_is_due = false;
+            next_screen = 2 * scheduler->heads_tried - tried;
+        }
+        result = round_play(scheduler, queues, false);
+        if (result == ROUND_STUCK)
+            result = round_play(scheduler, queues, true);
+        screen_is_due |= scheduler->decisions != decisions;
+    }
+    return screened && !screen_is_due ? ENDING_SCREENED : ENDING_SETTLED;
+}
+
+static void end_cycle(struct cohort_node *root, const struct vector *scope, enum ending ending)
+{
+    /* An admission changes what others lack, whom they may preempt, and which flavors they try. */
+    bool blocked = false, affects_others = ending != ENDING_SCREENED;
+    VECTOR_FOR_EACH (const struct cluster_queue, queue, scope) {
+        blocked |= queue->line.blocker != NULL;
+        affects_others |= queue->claimants.count > 0;
+    }
+    VECTOR_FOR_EACH (struct cluster_queue, queue, scope) {
+        if (queue->decided_in_cycle && affects_others)
+            cluster_queue_wake_tree(queue);
+        queue->decided_in_cycle = false;
+        if (queue->line.classes.count + queue->claimants.count == 0 &&
+            queue->contending.list == NULL)
+            list_remove(&queue->node->busy_link);
+    }
+    root->contested &= blocked;
 }
 
 static void run_cycle(struct scheduler *scheduler, struct cohort_node *root, bool woken)
 {
-    struct vector scope = {0};
-    cycle_gather_scope(scheduler, root, &scope);
-    VECTOR_FOR_EACH (struct cluster_queue, queue, &scope) {
+    struct vector *scope = &scheduler->scope;
+    scope->count = 0;
+    gather_busy(scheduler, root, scope);
+    VECTOR_FOR_EACH (struct cluster_queue, queue, scope) {
         list_remove(&queue->contending);
         if (woken)
             queue_unpark(&queue->line);
     }
-    struct cluster_queue *any = vector_at(&scope, 0);
-    if (any != NULL && woken && !review_claims(scheduler, &scope)) {
+    struct cluster_queue *any = vector_at(scope, 0);
+    if (woken && !review_claims(scheduler, scope)) {
         /* The former claimant takes its place in line first. */
         cluster_queue_wake_tree(any);
-    } else if (any != NULL && !play_rounds(scheduler, root, &scope)) {
-        cluster_queue_contend(any);
-    } else {
-        /* An admission changes what others lack, whom they may preempt, and which flavors they try.
-         */
-        bool blocked = false;
-        VECTOR_FOR_EACH (struct cluster_queue, queue, &scope) {
-            blocked |= queue->line.blocker != NULL;
-            if (queue->decided_in_cycle)
-                cluster_queue_wake_tree(queue);
-            queue->decided_in_cycle = false;
-        }
-        root->contested &= blocked;
+        return;
     }
-    vector_release(&scope);
+    enum ending ending = play_rounds(scheduler, root, scope, woken);
+    if (ending == ENDING_PAUSED)
+        cluster_queue_contend(any);
+    else
+        end_cycle(root, scope, ending);
 }
 
 static void run(struct task *task)
@@ -144,6 +192,9 @@ void scheduler_free(struct scheduler *scheduler)
 {
     agenda_cancel(&scheduler->core->agenda, &scheduler->task);
     arena_release(&scheduler->arena);
+    arena_release(&scheduler->survey.arena);
+    vector_release(&scheduler->scope);
+    vector_release(&scheduler->queues);
     buffer_release(&scheduler->text);
     free(scheduler);
 }
@@ -153,8 +204,12 @@ bool scheduler_audit(struct scheduler *scheduler, struct error *error)
     struct agenda *agenda = &scheduler->core->agenda;
     MAP_FOR_EACH (struct workload, workload, &scheduler->workloads->by_key)
         workload_wake(workload);
-    MAP_FOR_EACH (struct cluster_queue, queue, &scheduler->workloads->queues->by_name)
+    MAP_FOR_EACH (struct cluster_queue, queue, &scheduler->workloads->queues->by_name) {
+        if (!screen_audit(scheduler, queue, error))
+            return false;
+        verdicts_forget(queue);
         cluster_queue_wake_tree(queue);
+    }
     scheduler->last_chosen = NULL;
     while (scheduler->last_chosen == NULL && agenda_step(agenda, STAGE_COUNT))
         arena_reset(&scheduler->core->scratch);

@@ -15,15 +15,10 @@ void order_begin(struct vector *contenders)
     vector_sort(contenders, compare_contenders);
 }
 
-/* How a branch would stand if its contender were admitted. */
-struct standing {
-    struct contender *contender;
-    struct share share;
-    bool borrows;
-};
-
 static struct standing standing_of(const struct cohort_node *branch, struct contender *contender)
 {
+    if (branch->queue != NULL && contender->standing.contender != NULL)
+        return contender->standing;
     const struct charges *charges = &contender->plan.charges;
     charges_apply(charges, 1, LAYER_PLANNED);
     struct standing standing = {contender, cohort_share(branch, LAYER_PLANNED), false};
@@ -34,6 +29,8 @@ static struct standing standing_of(const struct cohort_node *branch, struct cont
         standing.borrows |= charges->items[i].amount > 0 && cell_borrows(cell, 0);
     }
     charges_apply(charges, -1, LAYER_PLANNED);
+    if (branch->queue != NULL)
+        contender->standing = standing;
     return standing;
 }
 
@@ -67,8 +64,14 @@ struct contender *order_take(struct vector *contenders, size_t taken, bool fair_
     size_t count = contenders->count - taken;
     if (!fair_sharing || count == 1)
         return left[0];
-    for (size_t i = 0; i < count; i++)
-        ((struct contender *)left[i])->bid.queue->node->mark = left[i];
+    /* Only the loss of victims changes the usage of a queue whose turn has not come. */
+    bool preempted = taken > 0 && ((struct contender *)left[-1])->plan.outcome == OUTCOME_PREEMPT;
+    for (size_t i = 0; i < count; i++) {
+        struct contender *contender = left[i];
+        contender->bid.queue->node->mark = contender;
+        if (preempted)
+            contender->standing.contender = NULL;
+    }
     struct contender *winner =
         champion(cohort_root(((struct contender *)left[0])->bid.queue->node));
     size_t at = 0;

@@ -4,6 +4,16 @@
 #include "sluice/scheduler.h"
 #include "sluice/scheduler/forecast.h"
 
+/* What planning has asked of the ledger: whether an amount fits a cell, and who could make room. */
+struct questions {
+    struct question_asked {
+        quantity amount;
+        struct cell *cell;
+        struct question_asked *next;
+        bool for_victims;
+    } * first;
+};
+
 /* What is asked for, and on what terms. */
 struct bid {
     struct core *core;
@@ -15,8 +25,12 @@ struct bid {
     bool may_evict;
     bool own_quota_only; /* and only if its queue may always reclaim that */
     bool spares_own_queue;
-    bool now_or_never; /* it counts on no work to stop */
+    bool now_or_never;           /* it counts on no work to stop */
+    struct questions *questions; /* NULL if the plan is not to be remembered */
 };
+
+/* verdict.c */
+void bid_note_question(const struct bid *bid, struct cell *cell, quantity amount, bool for_victims);
 
 /* The layers in which the bid must fit once its victims have stopped. */
 static inline unsigned future_layers(const struct bid *bid)
@@ -108,11 +122,20 @@ struct victims victims_find(const struct bid *bid, const struct charges *charges
 enum immunity victim_immunity(const struct bid *bid, const struct holding *holding);
 void victims_apply(const struct victims *victims, int sign, unsigned layers);
 
+/* How a branch would stand if a contender were admitted. */
+struct standing {
+    struct contender *contender;
+    struct share share;
+    bool borrows;
+};
+
 /* A queue's head in one round. */
 struct contender {
     struct bid bid;
     struct plan plan;
     struct queue_item *head;
+    bool recalled;            /* its plan is that of its class's verdict */
+    struct standing standing; /* of its queue, once the order has asked for it */
 };
 
 /* order.c: sorts, and then gives out the contenders one at a time, each when its turn has come. */

@@ -16,6 +16,7 @@ struct round {
     bool last_resort;
     struct charges kept; /* for heads that wait; charged until the round ends */
     const struct cluster_queue *keeper;
+    size_t hopefuls; /* heads that could have quota, and have not been served */
     bool progressed, admitted, claimed, skipped;
 };
 
@@ -63,6 +64,9 @@ static struct plan plan_for(struct workload *workload, struct bid *bid)
             workload->preemption_era == 0 && gave_up_before(workload) ? RECLAIMS_MAX : 0;
     workload->preemption_era = era;
     struct plan plan = plan_bid(bid);
+    /* From here on, a refusal has other grounds than the ledger. */
+    if (plan.outcome >= OUTCOME_PREEMPT)
+        bid->questions = NULL;
     if (is_one_too_many(workload, bid, &plan)) {
         struct bid modest = *bid;
         modest.own_quota_only = modest.spares_own_queue = true;
@@ -85,6 +89,8 @@ static void carry_out(struct scheduler *scheduler, struct workload *workload,
     }
     queue->decided_in_cycle = true;
     scheduler->last_chosen = workload;
+    scheduler->decisions++;
+    survey_forget(&scheduler->survey);
     log_debug(scheduler->core->logger,
               "Workload %s gets quota in ClusterQueue %s, borrowing at height %u, with %zu victims",
               workload->key, queue->node->name, plan->borrowing, plan->victims.count);
@@ -182,6 +188,8 @@ static void turn_away(struct round *round, const struct contender *contender, co
 {
     if (round->scheduler->rehearsal != NULL)
         rehearsal_deny(workload_at(contender->head), &contender->plan);
+    else if (!contender->recalled)
+        verdict_record(&round->scheduler->survey, contender);
     if (contender->bid.queue->object->strict_fifo) {
         queue_block(contender->head, reason, message);
     } else {
@@ -190,13 +198,20 @@ static void turn_away(struct round *round, const struct contender *contender, co
     }
 }
 
+const char *round_explain(struct scheduler *scheduler, const struct contender *contender)
+{
+    buffer_clear(&scheduler->text);
+    if (scheduler->rehearsal == NULL)
+        plan_explain(&contender->bid, &contender->plan, &scheduler->text);
+    return buffer_text(&scheduler->text);
+}
+
 static void refuse(struct round *round, const struct contender *contender)
 {
-    struct buffer *text = &round->scheduler->text;
-    buffer_clear(text);
-    if (round->scheduler->rehearsal == NULL)
-        plan_explain(&contender->bid, &contender->plan, text);
-    turn_away(round, contender, "Pending", buffer_text(text));
+    if (contender->recalled)
+        turn_away(round, contender, NULL, NULL);
+    else
+        turn_away(round, contender, "Pending", round_explain(round->scheduler, contender));
 }
 
 static void keep(struct round *round, struct cell *cell, quantity amount)
@@ -268,6 +283,7 @@ static void serve(struct round *round, struct contender *contender)
         keep_for(round, contender);
         return;
     }
+    round->hopefuls--;
     /* Another's victims may have made this one's needless, so it plans again in the next round. */
     if (plan->outcome == OUTCOME_PREEMPT && round->claimed) {
         keep_for(round, contender);
@@ -311,6 +327,24 @@ static struct queue_item *head_of(struct cluster_queue *queue)
     return head;
 }
 
+struct contender *round_plan_head(struct scheduler *scheduler, struct cluster_queue *queue,
+                                  struct queue_item *head)
+{
+    struct contender *contender = ARENA_NEW(&scheduler->arena, struct contender, 1);
+    scheduler->heads_tried++;
+    contender->head = head;
+    contender->bid = (struct bid){
+        scheduler->core, &scheduler->arena, queue, &head->class->demand, head, .may_evict = true};
+    if (scheduler->rehearsal == NULL) {
+        contender->recalled = verdict_recall(&scheduler->survey, head->class, &contender->plan);
+        if (contender->recalled)
+            return contender;
+        contender->bid.questions = ARENA_NEW(&scheduler->arena, struct questions, 1);
+    }
+    contender->plan = plan_for(workload_at(head), &contender->bid);
+    return contender;
+}
+
 static void plan_heads(struct round *round, struct vector *queues, struct vector *contenders)
 {
     struct scheduler *scheduler = round->scheduler;
@@ -321,19 +355,23 @@ static void plan_heads(struct round *round, struct vector *queues, struct vector
         if (head == NULL)
             continue;
         queues->items[kept++] = queue;
-        struct contender *contender = ARENA_NEW(&scheduler->arena, struct contender, 1);
-        contender->head = head;
-        contender->bid =
-            (struct bid){scheduler->core,  &scheduler->arena, queue, &head->class->demand, head,
-                         .may_evict = true};
-        contender->plan = plan_for(workload_at(contender->head), &contender->bid);
+        struct contender *contender = round_plan_head(scheduler, queue, head);
         if (contender->plan.outcome < OUTCOME_PREEMPT)
             refuse(round, contender);
+        else
+            round->hopefuls++;
         if (contender->plan.outcome != OUTCOME_REFUSED)
             vector_push(contenders, contender);
     }
     queues->count = kept;
-    scheduler->heads_tried += kept;
+}
+
+void round_notice_attempt(struct scheduler *scheduler, bool admitted)
+{
+    core_notice(scheduler->core,
+                (struct occurrence){.type = OCCURRENCE_ADMISSION_ATTEMPT,
+                                    .reason = admitted ? "success" : "inadmissible",
+                                    .stage_wait = -1});
 }
 
 enum round_result round_play(struct scheduler *scheduler, struct vector *queues, bool last_resort)
@@ -341,17 +379,15 @@ enum round_result round_play(struct scheduler *scheduler, struct vector *queues,
     struct round round = {.scheduler = scheduler, .last_resort = last_resort};
     struct vector contenders = {0};
     plan_heads(&round, queues, &contenders);
-    order_begin(&contenders);
-    for (size_t taken = 0; taken < contenders.count; taken++)
+    if (round.hopefuls > 0)
+        order_begin(&contenders);
+    for (size_t taken = 0; round.hopefuls > 0; taken++)
         serve(&round, order_take(&contenders, taken, scheduler->core->settings->fair_sharing));
     charges_apply(&round.kept, -1, LAYER_ALL);
     vector_release(&contenders);
     arena_reset(&scheduler->arena);
     arena_reset(&scheduler->core->scratch);
     if (queues->count > 0)
-        core_notice(scheduler->core,
-                    (struct occurrence){.type = OCCURRENCE_ADMISSION_ATTEMPT,
-                                        .reason = round.admitted ? "success" : "inadmissible",
-                                        .stage_wait = -1});
+        round_notice_attempt(scheduler, round.admitted);
     return round.progressed ? ROUND_PROGRESS : round.skipped ? ROUND_STUCK : ROUND_SETTLED;
 }

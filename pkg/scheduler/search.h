@@ -23,6 +23,8 @@ struct search {
 };
 
 bool candidate_before(const struct candidate *a, const struct candidate *b);
+/* The highest priority that the policy may let a preemptor of this priority evict. */
+int64_t policy_reach(enum preemption_policy policy, int32_t priority);
 
 /* The next that the bid's policies let it evict and that holds something it lacks, or NULL. */
 struct candidate *search_next(struct search *search, struct cursor *cursor);

@@ -28,7 +28,8 @@ struct plan plan_behind_starving(const struct bid *bid, struct plan plan)
         return plan;
     const struct queue_item *first = bid->place;
     struct charges kept = {0};
-    LIST_FOR_EACH (struct queue_class, class, &bid->queue->line.parked, parked) {
+    const struct queue_class *class;
+    for (size_t i = 0; (class = queue_parked_at(&bid->queue->line, i)) != NULL; i++) {
         const struct queue_item *head = queue_class_head(class);
         if (!queue_item_before(head, first) ||
             time_add(head->waits_since, timeout) > bid->core->agenda.now)

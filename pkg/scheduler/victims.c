@@ -8,12 +8,11 @@ bool candidate_before(const struct candidate *a, const struct candidate *b)
                : seniority_compare(&a->holding->seniority, &b->holding->seniority) < 0;
 }
 
-/* The highest priority that the policy may let the preemptor evict. */
-static int64_t reach_of(enum preemption_policy policy, const struct queue_item *preemptor)
+int64_t policy_reach(enum preemption_policy policy, int32_t priority)
 {
     if (policy == PREEMPT_NEVER || policy == PREEMPT_ANY)
         return policy == PREEMPT_ANY ? INT64_MAX : INT64_MIN;
-    return (int64_t)preemptor->priority - (policy == PREEMPT_LOWER_PRIORITY);
+    return (int64_t)priority - (policy == PREEMPT_LOWER_PRIORITY);
 }
 
 static bool holds_any(const struct holding *holding, const struct charges *lacking)
@@ -46,7 +45,7 @@ enum immunity victim_immunity(const struct bid *bid, const struct holding *holdi
     bool older_peer = policy == PREEMPT_LOWER_OR_NEWER_EQUAL &&
                       seniority->priority == bid->place->priority &&
                       seniority->since <= bid->place->since;
-    if (older_peer || seniority->priority > reach_of(policy, bid->place))
+    if (older_peer || seniority->priority > policy_reach(policy, bid->place->priority))
         return IMMUNITY_PRIORITY;
     return holding->protected_until > bid->core->agenda.now ? IMMUNITY_PROTECTED : IMMUNITY_NONE;
 }
@@ -56,7 +55,7 @@ struct candidate *search_next(struct search *search, struct cursor *cursor)
     const struct bid *bid = search->bid;
     const struct vector *ranking = &cursor->queue->ranking;
     bool own = cursor->queue == bid->queue;
-    int64_t reach = reach_of(policy_towards(bid, cursor->queue), bid->place);
+    int64_t reach = policy_reach(policy_towards(bid, cursor->queue), bid->place->priority);
     if (own && bid->spares_own_queue)
         return NULL;
     while (cursor->read < ranking->count) {
@@ -135,6 +134,10 @@ struct victims victims_find(const struct bid *bid, const struct charges *charges
     struct victims victims = {0};
     if (!bid->may_evict || !queue_can_preempt(bid->queue))
         return victims;
+    for (size_t i = 0; i < lacking->count; i++) {
+        struct cell *cell = lacking->items[i].cell;
+        bid_note_question(bid, cell, charges_on(charges, cell), true);
+    }
     struct search search = {.bid = bid, .charges = charges, .lacking = lacking};
     if (bid->core->settings->fair_sharing ? search_by_share(&search)
                                           : search_by_priority(&search)) {

@@ -1,0 +1,94 @@
+/* Ruling out victims without a search, from a summary of the queues that borrow a resource. */
+#include "search.h"
+#include "verdict.h"
+
+struct borrower {
+    const struct cluster_queue *queue;
+    struct share share;
+};
+
+/* The queues of one tree that borrow one resource in one flavor. */
+struct rivals {
+    const struct cell *root;
+    struct borrower greediest[2]; /* two, since one may be the queue that asks */
+    int64_t lowest_priority;      /* of all that they run */
+    bool some_protected;
+    struct rivals *next;
+};
+
+void survey_forget(struct survey *survey)
+{
+    survey->first = NULL;
+    arena_reset(&survey->arena);
+}
+
+static void add_borrower(struct rivals *rivals, const struct cluster_queue *queue)
+{
+    struct borrower borrower = {queue, cohort_share(queue->node, LAYER_PLANNED)};
+    for (size_t i = 0; i < ARRAY_LENGTH(rivals->greediest) && borrower.queue != NULL; i++) {
+        struct borrower former = rivals->greediest[i];
+        if (former.queue == NULL || share_compare(borrower.share, former.share) > 0) {
+            rivals->greediest[i] = borrower;
+            borrower = former;
+        }
+    }
+    VECTOR_FOR_EACH (const struct holding, holding, &queue->ranking) {
+        rivals->lowest_priority = MIN_OF(rivals->lowest_priority, holding->seniority.priority);
+        rivals->some_protected |=
+            holding->layers == LAYER_ALL && holding->protected_until > queue->all->core->agenda.now;
+    }
+}
+
+static const struct rivals *rivals_for(struct survey *survey, const struct cell *root)
+{
+    struct rivals *rivals = survey->first;
+    while (rivals != NULL && rivals->root != root)
+        rivals = rivals->next;
+    if (rivals != NULL)
+        return rivals;
+    rivals = ARENA_NEW(&survey->arena, struct rivals, 1);
+    *rivals = (struct rivals){.root = root, .lowest_priority = INT32_MAX, .next = survey->first};
+    survey->first = rivals;
+    for (const struct cohort_node *node = root->node; node != NULL;
+         node = cohort_next(root->node, node)) {
+        const struct cell *cell = node->queue == NULL ? NULL : cohort_find_like(node, root);
+        if (cell != NULL && cell_borrows(cell, 0))
+            add_borrower(rivals, node->queue);
+    }
+    return rivals;
+}
+
+static bool own_queue_has_candidates(const struct cluster_queue *queue, struct cell *cell,
+                                     int32_t priority)
+{
+    int64_t reach = policy_reach(queue->object->preemption.within_queue, priority);
+    for (size_t i = queue->ranking.count; i-- > 0;) {
+        const struct holding *holding = queue->ranking.items[i];
+        if (holding->seniority.priority > reach)
+            break;
+        if (holding->layers == LAYER_ALL && charges_on(&holding->charges, cell) > 0)
+            return true;
+    }
+    return false;
+}
+
+bool survey_finds_no_victims(struct survey *survey, struct cell *cell, quantity amount,
+                             int32_t priority)
+{
+    const struct cluster_queue *queue = cell->node->queue;
+    const struct preemption_rules *rules = &queue->object->preemption;
+    if (own_queue_has_candidates(queue, cell, priority))
+        return false;
+    if (rules->reclaim == PREEMPT_NEVER)
+        return true;
+    const struct rivals *rivals = rivals_for(survey, cell->root);
+    const struct borrower *rival = &rivals->greediest[rivals->greediest[0].queue == queue];
+    if (rival->queue == NULL || rivals->lowest_priority > policy_reach(rules->reclaim, priority))
+        return true;
+    /* In a deeper tree, branches compete and not queues. */
+    if (rivals->some_protected || cell->root->node->height > 1 || !cell_borrows(cell, amount))
+        return false;
+    if (!queue->all->core->settings->fair_sharing)
+        return !rules->while_borrowing;
+    return share_compare(cohort_share_with(cell, amount), rival->share) > 0;
+}

@@ -1,0 +1,202 @@
+/* Keeping verdicts, and checking their premises: for one class, or for a whole queue at once. */
+#include "verdict.h"
+
+struct premise {
+    quantity amount;
+    struct cell *cell;
+    uint32_t checked_at; /* a count of the changes of the cell's root */
+    uint16_t standing;
+    bool no_victims;
+};
+
+/* Its plan's charges follow the premises. */
+struct verdict {
+    enum outcome outcome;
+    unsigned borrowing;
+    uint32_t charge_count, premise_count;
+    struct premise premises[];
+};
+
+/*
+ * The premises of a queue's verdicts. Of those that differ only in the amount it keeps a pair, the
+ * least and the most: as long as these two stand alike, so does every amount between them.
+ */
+struct premises {
+    uint64_t recounts; /* of the queue's node, when they were gathered */
+    int32_t priority;  /* the highest of the classes */
+    uint32_t count;
+    struct premise pairs[][2];
+};
+
+static struct cluster_queue *queue_of(const struct queue_class *class)
+{
+    return CONTAINER_OF(class->queue, struct cluster_queue, line);
+}
+
+static bool still_stands(struct premise *premise)
+{
+    uint32_t changes = premise->cell->root->changes;
+    if (premise->checked_at != changes &&
+        cell_standing(premise->cell, premise->amount) != premise->standing)
+        return false;
+    premise->checked_at = changes;
+    return true;
+}
+
+static bool still_lacks_victims(struct survey *survey, const struct premise *premise,
+                                int32_t priority)
+{
+    return !premise->no_victims ||
+           survey_finds_no_victims(survey, premise->cell, premise->amount, priority);
+}
+
+static void add_premise(struct queue *line, const struct premise *premise)
+{
+    struct premises *all = line->premises;
+    for (uint32_t i = 0; i < all->count; i++) {
+        struct premise *pair = all->pairs[i];
+        if (pair->cell != premise->cell || pair->standing != premise->standing ||
+            pair->no_victims != premise->no_victims)
+            continue;
+        if (premise->amount < pair[0].amount)
+            pair[0] = *premise;
+        if (premise->amount > pair[1].amount)
+            pair[1] = *premise;
+        return;
+    }
+    all = line->premises =
+        alloc_resize(all, 1, sizeof(*all) + (all->count + 1) * sizeof(all->pairs[0]));
+    all->pairs[all->count][0] = all->pairs[all->count][1] = *premise;
+    all->count++;
+}
+
+static void add_premises_of(const struct queue_class *class)
+{
+    for (uint32_t i = 0; i < class->verdict->premise_count; i++)
+        add_premise(class->queue, &class->verdict->premises[i]);
+    class->queue->premises->priority =
+        MAX_OF(class->queue->premises->priority, class->demand.priority);
+}
+
+void verdicts_sum_up(struct cluster_queue *queue)
+{
+    struct queue *line = &queue->line;
+    line->premises = alloc_resize(line->premises, 1, sizeof(struct premises));
+    *line->premises = (struct premises){queue->node->recounts, INT32_MIN, 0};
+    MAP_FOR_EACH (const struct queue_class, class, &line->classes) {
+        if (class->verdict != NULL)
+            add_premises_of(class);
+    }
+}
+
+void verdicts_forget(struct cluster_queue *queue)
+{
+    MAP_FOR_EACH (struct queue_class, class, &queue->line.classes)
+        queue_set_verdict(class, NULL);
+    verdicts_sum_up(queue);
+}
+
+/* Every change of a spec that a plan reads, a flavor's too, has the queue's tree recounted. */
+static void forget_if_recounted(struct cluster_queue *queue)
+{
+    if (queue->line.premises == NULL || queue->line.premises->recounts != queue->node->recounts)
+        verdicts_forget(queue);
+}
+
+bool verdicts_all_hold(struct survey *survey, struct cluster_queue *queue)
+{
+    forget_if_recounted(queue);
+    struct premises *all = queue->line.premises;
+    if (queue->line.verdict_count < queue->line.classes.count)
+        return false;
+    for (uint32_t i = 0; i < all->count; i++) {
+        struct premise *pair = all->pairs[i];
+        if (!still_stands(&pair[0]) || !still_stands(&pair[1]) ||
+            !still_lacks_victims(survey, &pair[0], all->priority))
+            return false;
+    }
+    return true;
+}
+
+static struct charge *charges_of(struct verdict *verdict)
+{
+    return (struct charge *)(void *)&verdict->premises[verdict->premise_count];
+}
+
+bool verdict_recall(struct survey *survey, struct queue_class *class, struct plan *plan)
+{
+    forget_if_recounted(queue_of(class));
+    struct verdict *verdict = class->verdict;
+    if (verdict == NULL)
+        return false;
+    for (uint32_t i = 0; i < verdict->premise_count; i++) {
+        if (!still_stands(&verdict->premises[i]) ||
+            !still_lacks_victims(survey, &verdict->premises[i], class->demand.priority))
+            return false;
+    }
+    plan->outcome = verdict->outcome;
+    plan->borrowing = verdict->borrowing;
+    plan->charges = (struct charges){charges_of(verdict), verdict->charge_count};
+    return true;
+}
+
+/* The message names Frozen queues by how much they use, which is no part of any premise. */
+static bool shares_tree_with_frozen(const struct cluster_queue *queue)
+{
+    LIST_FOR_EACH (struct cluster_queue, frozen, &queue->all->frozen, frozen) {
+        if (cohort_root(frozen->node) == cohort_root(queue->node))
+            return true;
+    }
+    return false;
+}
+
+/* NULL if nothing short of another search could tell that it holds. */
+static struct verdict *verdict_new(struct survey *survey, const struct bid *bid,
+                                   const struct plan *plan)
+{
+    if (bid->questions == NULL || shares_tree_with_frozen(bid->queue))
+        return NULL;
+    size_t count = 0;
+    for (const struct question_asked *asked = bid->questions->first; asked != NULL;
+         asked = asked->next, count++) {
+        if (asked->for_victims &&
+            !survey_finds_no_victims(survey, asked->cell, asked->amount, bid->demand->priority))
+            return NULL;
+    }
+    size_t charge_count = plan->outcome == OUTCOME_REFUSED ? 0 : plan->charges.count;
+    struct verdict *verdict = alloc_zeroed(1, sizeof(*verdict) + count * sizeof(struct premise) +
+                                                  charge_count * sizeof(struct charge));
+    *verdict = (struct verdict){plan->outcome, plan->borrowing, (uint32_t)charge_count, 0};
+    for (const struct question_asked *asked = bid->questions->first; asked != NULL;
+         asked = asked->next)
+        verdict->premises[verdict->premise_count++] =
+            (struct premise){asked->amount, asked->cell, asked->cell->root->changes,
+                             cell_standing(asked->cell, asked->amount), asked->for_victims};
+    for (size_t i = 0; i < charge_count; i++)
+        charges_of(verdict)[i] = plan->charges.items[i];
+    return verdict;
+}
+
+void verdict_record(struct survey *survey, const struct contender *contender)
+{
+    struct queue_class *class = contender->head->class;
+    forget_if_recounted(contender->bid.queue);
+    queue_set_verdict(class, verdict_new(survey, &contender->bid, &contender->plan));
+    if (class->verdict != NULL)
+        add_premises_of(class);
+}
+
+void bid_note_question(const struct bid *bid, struct cell *cell, quantity amount, bool for_victims)
+{
+    if (bid->questions == NULL)
+        return;
+    struct question_asked *asked = bid->questions->first;
+    while (asked != NULL && (asked->cell != cell || asked->amount != amount))
+        asked = asked->next;
+    if (asked == NULL) {
+        asked = ARENA_NEW(bid->arena, struct question_asked, 1);
+        *asked = (struct question_asked){amount, cell, bid->questions->first, false};
+        bid->questions->first = asked;
+    }
+    asked->for_victims |= for_victims;
+}
