@@ -38,17 +38,22 @@ struct queue_item {
 };
 
 struct queue_class {
-    struct demand demand;
-    /* Why its head was last refused, as a condition has it. NULL until it has been tried. */
-    const char *reason;
-    char *message;
-    struct verdict *verdict; /* the scheduler's memory of that refusal, or NULL */
-
-    struct queue *queue;
-    const char *key;
-    struct heap items;
     struct heap_node node;
     bool side; /* which of the queue's heaps it is in */
+    /* With a copy of what mostly decides its order, so that classes compare without their items. */
+    struct queue_item *head;
+    int64_t head_since;
+    int32_t head_priority;
+    struct queue *queue;
+
+    /* Why its head was last refused, as a condition has it. NULL until it has been tried. */
+    struct verdict *verdict; /* the scheduler's memory of that, or NULL */
+    const char *reason;
+    char *message;
+
+    struct demand demand;
+    const char *key;
+    struct heap items;
     struct task announcement;
     int64_t announced_at;
     struct arena arena;
@@ -74,7 +79,12 @@ bool queue_push(struct queue *queue, struct queue_item *item, const struct deman
 bool queue_remove(struct queue_item *item);
 /* The first item that is not parked, or NULL. */
 struct queue_item *queue_head(const struct queue *queue);
-struct queue_item *queue_class_head(const struct queue_class *class);
+
+static inline struct queue_item *queue_class_head(const struct queue_class *class)
+{
+    return class->head;
+}
+
 /* Records why the class waits, and has its members told if that is news. */
 void queue_explain(struct queue_class *class, const char *reason, const char *message);
 /*

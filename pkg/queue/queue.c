@@ -57,11 +57,6 @@ static bool item_before(const struct heap_node *a, const struct heap_node *b)
                              CONTAINER_OF(b, const struct queue_item, node));
 }
 
-struct queue_item *queue_class_head(const struct queue_class *class)
-{
-    return CONTAINER_OF(heap_top(&class->items), struct queue_item, node);
-}
-
 static struct queue_class *class_at(const struct heap_node *node)
 {
     return node == NULL ? NULL : CONTAINER_OF(node, struct queue_class, node);
@@ -69,7 +64,13 @@ static struct queue_class *class_at(const struct heap_node *node)
 
 static bool class_before(const struct heap_node *a, const struct heap_node *b)
 {
-    return queue_item_before(queue_class_head(class_at(a)), queue_class_head(class_at(b)));
+    const struct queue_class *first = CONTAINER_OF(a, const struct queue_class, node);
+    const struct queue_class *second = CONTAINER_OF(b, const struct queue_class, node);
+    if (first->head_priority != second->head_priority)
+        return first->head_priority > second->head_priority;
+    if (first->head_since != second->head_since)
+        return first->head_since < second->head_since;
+    return queue_item_before(first->head, second->head);
 }
 
 static void announce(struct task *task)
@@ -131,6 +132,14 @@ static void move_to(struct queue_class *class, bool side)
     heap_place(&sides[side], &class->node, class_before);
 }
 
+static void take_new_head(struct queue_class *class, bool side)
+{
+    class->head = CONTAINER_OF(heap_top(&class->items), struct queue_item, node);
+    class->head_priority = class->head->priority;
+    class->head_since = class->head->since;
+    move_to(class, side);
+}
+
 bool queue_push(struct queue *queue, struct queue_item *item, const struct demand *demand,
                 const char *key)
 {
@@ -139,9 +148,9 @@ bool queue_push(struct queue *queue, struct queue_item *item, const struct deman
         item->class = new_class(queue, demand, key);
     heap_place(&item->class->items, &item->node, item_before);
     /* An older head may preempt what the old one could not. */
-    bool leads = queue_class_head(item->class) == item;
+    bool leads = heap_top(&item->class->items) == &item->node;
     if (leads)
-        move_to(item->class, !queue->parked_side);
+        take_new_head(item->class, !queue->parked_side);
     return leads;
 }
 
@@ -159,7 +168,7 @@ bool queue_remove(struct queue_item *item)
     if (class->items.nodes.count == 0)
         free_class(class);
     else if (led)
-        move_to(class, class->side);
+        take_new_head(class, class->side);
     return led;
 }
 

@@ -10,6 +10,7 @@ struct source {
     struct cursor cursor;
     struct candidate *first_spared; /* by the first strategy */
     struct candidate *offer;        /* the next to consider, or NULL */
+    struct share share;             /* of the queue, without the victims taken so far */
 };
 
 static bool is_above(const struct cohort_node *node, const struct cohort_node *below)
@@ -53,7 +54,8 @@ static struct source *greediest(const struct search *search, const struct cohort
         struct source *source = greediest(search, child);
         if (source == NULL)
             continue;
-        struct share share = cohort_share(child, LAYER_PLANNED);
+        struct share share =
+            child->queue != NULL ? source->share : cohort_share(child, LAYER_PLANNED);
         if ((share.borrows || is_above(child, search->bid->queue->node)) &&
             (best_node == NULL || outranks(child, share, source, best_node, best_share, best))) {
             best = source;
@@ -86,25 +88,41 @@ static bool is_fair(const struct search *search, const struct candidate *candida
     return share_compare(share, left) <= 0;
 }
 
-static bool take_and_check(struct search *search, struct candidate *candidate)
+static void update_share(struct source *source)
+{
+    source->share = cohort_share(source->cursor.queue->node, LAYER_PLANNED);
+}
+
+static bool take_and_check(struct search *search, struct source *source,
+                           struct candidate *candidate)
 {
     search_take(search, candidate);
+    update_share(source);
     charges_apply(search->charges, -1, LAYER_PLANNED);
     bool fits = search_fits(search, true);
     charges_apply(search->charges, 1, LAYER_PLANNED);
     return fits;
 }
 
+/* No strategy takes from a branch whose share is the lower one. */
+static bool is_ahead_of(const struct search *search, const struct source *source)
+{
+    const struct cohort_node *own = search->bid->queue->node, *other = source->cursor.queue->node;
+    return share_compare(branch_share(own, other), branch_share(other, own)) > 0;
+}
+
 /* The next candidate of source that the strategy lets go, or NULL. */
 static struct candidate *next_fair(struct search *search, struct source *source,
                                    bool needs_no_reason)
 {
+    bool out_of_reach = !needs_no_reason && is_ahead_of(search, source);
     for (struct candidate *candidate; (candidate = source->offer) != NULL;) {
         source->offer = search_next(search, &source->cursor);
         if (needs_no_reason)
             return candidate;
         candidate->reason = PREEMPTED_BY_FAIR_SHARING;
-        if (is_fair(search, candidate, search->bid->core->settings->fair_strategies[0]))
+        if (!out_of_reach &&
+            is_fair(search, candidate, search->bid->core->settings->fair_strategies[0]))
             return candidate;
         if (source->first_spared == NULL)
             source->first_spared = candidate;
@@ -119,7 +137,7 @@ static bool first_strategy(struct search *search, const struct cohort_node *root
     for (struct source *source; (source = greediest(search, root)) != NULL;) {
         struct candidate *candidate =
             next_fair(search, source, within_nominal || source->cursor.queue == search->bid->queue);
-        if (candidate != NULL && take_and_check(search, candidate))
+        if (candidate != NULL && take_and_check(search, source, candidate))
             return true;
     }
     return false;
@@ -135,7 +153,7 @@ static bool second_strategy(struct search *search, const struct cohort_node *roo
         struct candidate *candidate = source->offer;
         source->offer = NULL;
         if (is_fair(search, candidate, search->bid->core->settings->fair_strategies[1]) &&
-            take_and_check(search, candidate))
+            take_and_check(search, source, candidate))
             return true;
     }
     return false;
@@ -155,6 +173,8 @@ bool search_by_share(struct search *search)
             vector_push(&sources, gather(search, node->queue));
     }
     charges_apply(search->charges, 1, LAYER_PLANNED);
+    VECTOR_FOR_EACH (struct source, source, &sources)
+        update_share(source);
     bool found = first_strategy(search, root) || (bid->core->settings->fair_strategy_count > 1 &&
                                                   second_strategy(search, root, &sources));
     charges_apply(search->charges, -1, LAYER_PLANNED);

@@ -6,6 +6,7 @@
 
 /* What planning has asked of the ledger: whether an amount fits a cell, and who could make room. */
 struct questions {
+    struct survey *survey; /* of the ledger that they are put to */
     struct question_asked {
         quantity amount;
         struct cell *cell;

@@ -33,35 +33,40 @@ static void blame_frozen(const struct bid *bid, const struct refusal *refusal,
         blamed->count = before;
 }
 
+/* Many times cheaper than formatting, which counts when a whole tree is planned anew. */
+static void add_texts(struct buffer *out, const char *const *texts)
+{
+    for (; *texts != NULL; texts++)
+        buffer_add(out, *texts);
+}
+#define ADD_TEXTS(out, ...) add_texts(out, (const char *const[]){__VA_ARGS__, NULL})
+
 void refusal_describe(const struct refusal *refusal, struct buffer *out)
 {
     const struct taint *taint = refusal->taint;
     switch (refusal->type) {
     case REFUSAL_NOT_COVERED:
-        buffer_format(out, "resource %s unavailable in ClusterQueue", refusal->resource);
+        ADD_TEXTS(out, "resource ", refusal->resource, " unavailable in ClusterQueue");
         break;
     case REFUSAL_TAINT:
-        buffer_format(out, "untolerated taint %s%s%s:%s in flavor %s", taint->key,
-                      text_is_empty(taint->value) ? "" : "=", taint->value, taint->effect,
-                      refusal->flavor);
+        ADD_TEXTS(out, "untolerated taint ", taint->key, text_is_empty(taint->value) ? "" : "=",
+                  taint->value, ":", taint->effect, " in flavor ", refusal->flavor);
         break;
     case REFUSAL_AFFINITY:
-        buffer_format(out, "flavor %s doesn't match node affinity", refusal->flavor);
+        ADD_TEXTS(out, "flavor ", refusal->flavor, " doesn't match node affinity");
         break;
     case REFUSAL_OTHER_FLAVOR:
-        buffer_format(out, "flavor %s shares no nodes with flavor %s", refusal->flavor,
-                      refusal->other_flavor);
+        ADD_TEXTS(out, "flavor ", refusal->flavor, " shares no nodes with flavor ",
+                  refusal->other_flavor);
         break;
     case REFUSAL_CAPACITY:
-        buffer_format(out,
-                      "insufficient quota for %s in flavor %s, the request (%s) is above the "
-                      "queue's maximum capacity",
-                      refusal->resource, refusal->flavor,
-                      quantity_format(refusal->amount, refusal->resource).text);
+        ADD_TEXTS(out, "insufficient quota for ", refusal->resource, " in flavor ", refusal->flavor,
+                  ", the request (", quantity_format(refusal->amount, refusal->resource).text,
+                  ") is above the queue's maximum capacity");
         break;
     case REFUSAL_IN_USE:
-        buffer_format(out, "insufficient unused quota for %s in flavor %s", refusal->resource,
-                      refusal->flavor);
+        ADD_TEXTS(out, "insufficient unused quota for ", refusal->resource, " in flavor ",
+                  refusal->flavor);
         break;
     }
 }
@@ -77,8 +82,8 @@ void plan_explain(const struct bid *bid, const struct plan *plan, struct buffer 
     const struct demand_set *set = NULL;
     for (const struct refusal *refusal = plan->refusals; refusal != NULL; refusal = refusal->next) {
         if (refusal->set != set)
-            buffer_format(out, "%scouldn't assign flavors to pod set %s: ", set == NULL ? "" : "; ",
-                          refusal->set->name);
+            ADD_TEXTS(out, set == NULL ? "" : "; ", "couldn't assign flavors to pod set ",
+                      refusal->set->name, ": ");
         else
             buffer_add(out, ", ");
         set = refusal->set;

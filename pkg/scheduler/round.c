@@ -340,6 +340,7 @@ struct contender *round_plan_head(struct scheduler *scheduler, struct cluster_qu
         if (contender->recalled)
             return contender;
         contender->bid.questions = ARENA_NEW(&scheduler->arena, struct questions, 1);
+        contender->bid.questions->survey = &scheduler->survey;
     }
     contender->plan = plan_for(workload_at(head), &contender->bid);
     return contender;

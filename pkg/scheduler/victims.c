@@ -1,5 +1,6 @@
 /* Who may be evicted, in which order, and keeping the set minimal. */
 #include "search.h"
+#include "verdict.h"
 
 bool candidate_before(const struct candidate *a, const struct candidate *b)
 {
@@ -128,16 +129,27 @@ void search_undo(struct search *search)
     search->taken.count = 0;
 }
 
+/* Notes the question, too. */
+static bool is_ruled_out(const struct bid *bid, const struct charges *charges,
+                         const struct charges *lacking)
+{
+    bool ruled_out = bid->questions != NULL;
+    for (size_t i = 0; i < lacking->count; i++) {
+        struct cell *cell = lacking->items[i].cell;
+        quantity amount = charges_on(charges, cell);
+        bid_note_question(bid, cell, amount, true);
+        ruled_out = ruled_out && survey_finds_no_victims(bid->questions->survey, cell, amount,
+                                                         bid->place->priority);
+    }
+    return ruled_out;
+}
+
 struct victims victims_find(const struct bid *bid, const struct charges *charges,
                             const struct charges *lacking)
 {
     struct victims victims = {0};
-    if (!bid->may_evict || !queue_can_preempt(bid->queue))
+    if (!bid->may_evict || !queue_can_preempt(bid->queue) || is_ruled_out(bid, charges, lacking))
         return victims;
-    for (size_t i = 0; i < lacking->count; i++) {
-        struct cell *cell = lacking->items[i].cell;
-        bid_note_question(bid, cell, charges_on(charges, cell), true);
-    }
     struct search search = {.bid = bid, .charges = charges, .lacking = lacking};
     if (bid->core->settings->fair_sharing ? search_by_share(&search)
                                           : search_by_priority(&search)) {
