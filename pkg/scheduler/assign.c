@@ -114,7 +114,7 @@ static struct grade grade_resource(struct choosing *choosing, struct cell *cell,
 {
     const struct bid *bid = choosing->bid;
     quantity amount = wanted + charges_on(&choosing->plan->charges, cell);
-    bid_note_question(bid, cell, amount, false);
+    bid_note_question(bid, (struct ledger_question){.amount = amount, .cell = cell});
     if (bid->own_quota_only && amount > 0 && cell_borrows(cell, amount))
         return (struct grade){FIT_NEVER, 0};
     if (amount <= cell_available(cell, LAYER_ALL))

@@ -4,15 +4,24 @@
 #include "sluice/scheduler.h"
 #include "sluice/scheduler/forecast.h"
 
-/* What planning has asked of the ledger: whether an amount fits a cell, and who could make room. */
+/* Whether victims were sought for a cell, and whether the bid lacked anything else then. */
+enum hunt { HUNT_NONE, HUNT_ALONE, HUNT_WITH_OTHERS };
+
+/* Whether an amount fits a cell, and if not, who could make room for it. */
+struct ledger_question {
+    quantity amount;
+    struct cell *cell;
+    uint8_t hunt; /* an enum hunt */
+    /* The answer, as a verdict keeps it: see cell_standing, and the changes of a root cell. */
+    uint16_t standing;
+    uint32_t checked_at;
+};
+
+/* All that a plan has asked of the ledger. */
 struct questions {
-    struct survey *survey; /* of the ledger that they are put to */
-    struct question_asked {
-        quantity amount;
-        struct cell *cell;
-        struct question_asked *next;
-        bool for_victims;
-    } * first;
+    struct survey *survey;
+    struct ledger_question *items;
+    size_t count, capacity;
 };
 
 /* What is asked for, and on what terms. */
@@ -31,7 +40,7 @@ struct bid {
 };
 
 /* verdict.c */
-void bid_note_question(const struct bid *bid, struct cell *cell, quantity amount, bool for_victims);
+void bid_note_question(const struct bid *bid, struct ledger_question question);
 
 /* The layers in which the bid must fit once its victims have stopped. */
 static inline unsigned future_layers(const struct bid *bid)

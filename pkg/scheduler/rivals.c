@@ -5,6 +5,7 @@
 struct borrower {
     const struct cluster_queue *queue;
     struct share share;
+    bool loses_share; /* with any victim that holds some of the resource */
 };
 
 /* The queues of one tree that borrow one resource in one flavor. */
@@ -22,12 +23,31 @@ void survey_forget(struct survey *survey)
     arena_reset(&survey->arena);
 }
 
-static void add_borrower(struct rivals *rivals, const struct cluster_queue *queue)
+static bool loses_share_with_any_victim(const struct cell *cell, struct share share)
 {
-    struct borrower borrower = {queue, cohort_share(queue->node, LAYER_PLANNED)};
+    quantity least = QUANTITY_HUGE;
+    VECTOR_FOR_EACH (const struct holding, holding, &cell->node->queue->ranking) {
+        quantity held = charges_on(&holding->charges, cell);
+        least = held > 0 ? MIN_OF(least, held) : least;
+    }
+    return share_compare(cohort_share_with(cell, -least), share) < 0;
+}
+
+static bool is_greedier(const struct borrower *a, const struct borrower *b)
+{
+    int order = b->queue == NULL ? 1 : share_compare(a->share, b->share);
+    return order != 0 ? order > 0 : b->loses_share && !a->loses_share;
+}
+
+static void add_borrower(struct rivals *rivals, const struct cell *cell)
+{
+    const struct cluster_queue *queue = cell->node->queue;
+    struct borrower borrower = {queue, cohort_share(cell->node, LAYER_PLANNED), false};
+    if (queue->all->core->settings->fair_sharing && is_greedier(&borrower, &rivals->greediest[1]))
+        borrower.loses_share = loses_share_with_any_victim(cell, borrower.share);
     for (size_t i = 0; i < ARRAY_LENGTH(rivals->greediest) && borrower.queue != NULL; i++) {
         struct borrower former = rivals->greediest[i];
-        if (former.queue == NULL || share_compare(borrower.share, former.share) > 0) {
+        if (is_greedier(&borrower, &former)) {
             rivals->greediest[i] = borrower;
             borrower = former;
         }
@@ -53,12 +73,12 @@ static const struct rivals *rivals_for(struct survey *survey, const struct cell 
          node = cohort_next(root->node, node)) {
         const struct cell *cell = node->queue == NULL ? NULL : cohort_find_like(node, root);
         if (cell != NULL && cell_borrows(cell, 0))
-            add_borrower(rivals, node->queue);
+            add_borrower(rivals, cell);
     }
     return rivals;
 }
 
-static bool own_queue_has_candidates(const struct cluster_queue *queue, struct cell *cell,
+static bool own_queue_has_candidates(const struct cluster_queue *queue, const struct cell *cell,
                                      int32_t priority)
 {
     int64_t reach = policy_reach(queue->object->preemption.within_queue, priority);
@@ -72,9 +92,11 @@ static bool own_queue_has_candidates(const struct cluster_queue *queue, struct c
     return false;
 }
 
-bool survey_finds_no_victims(struct survey *survey, struct cell *cell, quantity amount,
+bool survey_finds_no_victims(struct survey *survey, const struct ledger_question *question,
                              int32_t priority)
 {
+    const struct cell *cell = question->cell;
+    quantity amount = question->amount;
     const struct cluster_queue *queue = cell->node->queue;
     const struct preemption_rules *rules = &queue->object->preemption;
     if (own_queue_has_candidates(queue, cell, priority))
@@ -90,5 +112,7 @@ bool survey_finds_no_victims(struct survey *survey, struct cell *cell, quantity 
         return false;
     if (!queue->all->core->settings->fair_sharing)
         return !rules->while_borrowing;
-    return share_compare(cohort_share_with(cell, amount), rival->share) > 0;
+    /* An equal share is fair game only while it stays equal. */
+    int order = share_compare(cohort_share_with(cell, amount), rival->share);
+    return order > 0 || (order == 0 && rival->loses_share && question->hunt == HUNT_ALONE);
 }

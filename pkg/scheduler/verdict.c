@@ -1,20 +1,12 @@
 /* Keeping verdicts, and checking their premises: for one class, or for a whole queue at once. */
 #include "verdict.h"
 
-struct premise {
-    quantity amount;
-    struct cell *cell;
-    uint32_t checked_at; /* a count of the changes of the cell's root */
-    uint16_t standing;
-    bool no_victims;
-};
-
-/* Its plan's charges follow the premises. */
+/* Its premises are its plan's questions, with their answers. The plan's charges follow them. */
 struct verdict {
     enum outcome outcome;
     unsigned borrowing;
     uint32_t charge_count, premise_count;
-    struct premise premises[];
+    struct ledger_question premises[];
 };
 
 /*
@@ -25,7 +17,7 @@ struct premises {
     uint64_t recounts; /* of the queue's node, when they were gathered */
     int32_t priority;  /* the highest of the classes */
     uint32_t count;
-    struct premise pairs[][2];
+    struct ledger_question pairs[][2];
 };
 
 static struct cluster_queue *queue_of(const struct queue_class *class)
@@ -33,7 +25,7 @@ static struct cluster_queue *queue_of(const struct queue_class *class)
     return CONTAINER_OF(class->queue, struct cluster_queue, line);
 }
 
-static bool still_stands(struct premise *premise)
+static bool still_stands(struct ledger_question *premise)
 {
     uint32_t changes = premise->cell->root->changes;
     if (premise->checked_at != changes &&
@@ -43,20 +35,19 @@ static bool still_stands(struct premise *premise)
     return true;
 }
 
-static bool still_lacks_victims(struct survey *survey, const struct premise *premise,
+static bool still_lacks_victims(struct survey *survey, const struct ledger_question *premise,
                                 int32_t priority)
 {
-    return !premise->no_victims ||
-           survey_finds_no_victims(survey, premise->cell, premise->amount, priority);
+    return premise->hunt == HUNT_NONE || survey_finds_no_victims(survey, premise, priority);
 }
 
-static void add_premise(struct queue *line, const struct premise *premise)
+static void add_premise(struct queue *line, const struct ledger_question *premise)
 {
     struct premises *all = line->premises;
     for (uint32_t i = 0; i < all->count; i++) {
-        struct premise *pair = all->pairs[i];
+        struct ledger_question *pair = all->pairs[i];
         if (pair->cell != premise->cell || pair->standing != premise->standing ||
-            pair->no_victims != premise->no_victims)
+            pair->hunt != premise->hunt)
             continue;
         if (premise->amount < pair[0].amount)
             pair[0] = *premise;
@@ -110,7 +101,7 @@ bool verdicts_all_hold(struct survey *survey, struct cluster_queue *queue)
     if (queue->line.verdict_count < queue->line.classes.count)
         return false;
     for (uint32_t i = 0; i < all->count; i++) {
-        struct premise *pair = all->pairs[i];
+        struct ledger_question *pair = all->pairs[i];
         if (!still_stands(&pair[0]) || !still_stands(&pair[1]) ||
             !still_lacks_victims(survey, &pair[0], all->priority))
             return false;
@@ -156,22 +147,23 @@ static struct verdict *verdict_new(struct survey *survey, const struct bid *bid,
 {
     if (bid->questions == NULL || shares_tree_with_frozen(bid->queue))
         return NULL;
-    size_t count = 0;
-    for (const struct question_asked *asked = bid->questions->first; asked != NULL;
-         asked = asked->next, count++) {
-        if (asked->for_victims &&
-            !survey_finds_no_victims(survey, asked->cell, asked->amount, bid->demand->priority))
+    size_t count = bid->questions->count;
+    for (size_t i = 0; i < count; i++) {
+        if (!still_lacks_victims(survey, &bid->questions->items[i], bid->demand->priority))
             return NULL;
     }
     size_t charge_count = plan->outcome == OUTCOME_REFUSED ? 0 : plan->charges.count;
-    struct verdict *verdict = alloc_zeroed(1, sizeof(*verdict) + count * sizeof(struct premise) +
-                                                  charge_count * sizeof(struct charge));
-    *verdict = (struct verdict){plan->outcome, plan->borrowing, (uint32_t)charge_count, 0};
-    for (const struct question_asked *asked = bid->questions->first; asked != NULL;
-         asked = asked->next)
-        verdict->premises[verdict->premise_count++] =
-            (struct premise){asked->amount, asked->cell, asked->cell->root->changes,
-                             cell_standing(asked->cell, asked->amount), asked->for_victims};
+    struct verdict *verdict =
+        alloc_zeroed(1, sizeof(*verdict) + count * sizeof(struct ledger_question) +
+                            charge_count * sizeof(struct charge));
+    *verdict =
+        (struct verdict){plan->outcome, plan->borrowing, (uint32_t)charge_count, (uint32_t)count};
+    for (size_t i = 0; i < count; i++) {
+        struct ledger_question *premise = &verdict->premises[i];
+        *premise = bid->questions->items[i];
+        premise->standing = cell_standing(premise->cell, premise->amount);
+        premise->checked_at = premise->cell->root->changes;
+    }
     for (size_t i = 0; i < charge_count; i++)
         charges_of(verdict)[i] = plan->charges.items[i];
     return verdict;
@@ -186,17 +178,25 @@ void verdict_record(struct survey *survey, const struct contender *contender)
         add_premises_of(class);
 }
 
-void bid_note_question(const struct bid *bid, struct cell *cell, quantity amount, bool for_victims)
+void bid_note_question(const struct bid *bid, struct ledger_question question)
 {
-    if (bid->questions == NULL)
+    struct questions *all = bid->questions;
+    if (all == NULL)
         return;
-    struct question_asked *asked = bid->questions->first;
-    while (asked != NULL && (asked->cell != cell || asked->amount != amount))
-        asked = asked->next;
-    if (asked == NULL) {
-        asked = ARENA_NEW(bid->arena, struct question_asked, 1);
-        *asked = (struct question_asked){amount, cell, bid->questions->first, false};
-        bid->questions->first = asked;
+    for (size_t i = 0; i < all->count; i++) {
+        struct ledger_question *known = &all->items[i];
+        if (known->cell == question.cell && known->amount == question.amount) {
+            known->hunt = MAX_OF(known->hunt, question.hunt);
+            return;
+        }
     }
-    asked->for_victims |= for_victims;
+    if (all->count == all->capacity) {
+        all->capacity = MAX_OF(2 * all->capacity, 4);
+        struct ledger_question *items =
+            ARENA_NEW(bid->arena, struct ledger_question, all->capacity);
+        for (size_t i = 0; i < all->count; i++)
+            items[i] = all->items[i];
+        all->items = items;
+    }
+    all->items[all->count++] = question;
 }

@@ -136,9 +136,11 @@ static bool is_ruled_out(const struct bid *bid, const struct charges *charges,
     bool ruled_out = bid->questions != NULL;
     for (size_t i = 0; i < lacking->count; i++) {
         struct cell *cell = lacking->items[i].cell;
-        quantity amount = charges_on(charges, cell);
-        bid_note_question(bid, cell, amount, true);
-        ruled_out = ruled_out && survey_finds_no_victims(bid->questions->survey, cell, amount,
+        const struct ledger_question question = {charges_on(charges, cell), cell,
+                                                 .hunt = lacking->count == 1 ? HUNT_ALONE
+                                                                             : HUNT_WITH_OTHERS};
+        bid_note_question(bid, question);
+        ruled_out = ruled_out && survey_finds_no_victims(bid->questions->survey, &question,
                                                          bid->place->priority);
     }
     return ruled_out;
