@@ -64,7 +64,7 @@ struct ledger {
     bool shape_changed;
     uint64_t revision; /* counts changes of quota */
     uint64_t eras;
-    size_t plans_tried; /* against it, for benchmarks and their guards */
+    size_t heads_tried, plans_tried; /* against it, for benchmarks and their guards */
 };
 
 struct charge {

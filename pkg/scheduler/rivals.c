@@ -13,6 +13,7 @@ struct rivals {
     const struct cell *root;
     struct borrower greediest[2]; /* two, since one may be the queue that asks */
     int64_t lowest_priority;      /* of all that they run */
+    bool in_depth; /* or else what takes a look at each of their holdings is left out */
     bool some_protected;
     struct rivals *next;
 };
@@ -43,7 +44,8 @@ static void add_borrower(struct rivals *rivals, const struct cell *cell)
 {
     const struct cluster_queue *queue = cell->node->queue;
     struct borrower borrower = {queue, cohort_share(cell->node, LAYER_PLANNED), false};
-    if (queue->all->core->settings->fair_sharing && is_greedier(&borrower, &rivals->greediest[1]))
+    if (rivals->in_depth && queue->all->core->settings->fair_sharing &&
+        is_greedier(&borrower, &rivals->greediest[1]))
         borrower.loses_share = loses_share_with_any_victim(cell, borrower.share);
     for (size_t i = 0; i < ARRAY_LENGTH(rivals->greediest) && borrower.queue != NULL; i++) {
         struct borrower former = rivals->greediest[i];
@@ -52,22 +54,28 @@ static void add_borrower(struct rivals *rivals, const struct cell *cell)
             borrower = former;
         }
     }
-    VECTOR_FOR_EACH (const struct holding, holding, &queue->ranking) {
-        rivals->lowest_priority = MIN_OF(rivals->lowest_priority, holding->seniority.priority);
-        rivals->some_protected |=
+    const struct holding *last = vector_at(&queue->ranking, queue->ranking.count - 1);
+    if (last != NULL)
+        rivals->lowest_priority = MIN_OF(rivals->lowest_priority, last->seniority.priority);
+    for (size_t i = 0; rivals->in_depth && !rivals->some_protected && i < queue->ranking.count;
+         i++) {
+        const struct holding *holding = queue->ranking.items[i];
+        rivals->some_protected =
             holding->layers == LAYER_ALL && holding->protected_until > queue->all->core->agenda.now;
     }
 }
 
-static const struct rivals *rivals_for(struct survey *survey, const struct cell *root)
+static const struct rivals *rivals_for(struct survey *survey, const struct cell *root,
+                                       bool in_depth)
 {
     struct rivals *rivals = survey->first;
-    while (rivals != NULL && rivals->root != root)
+    while (rivals != NULL && (rivals->root != root || rivals->in_depth < in_depth))
         rivals = rivals->next;
     if (rivals != NULL)
         return rivals;
     rivals = ARENA_NEW(&survey->arena, struct rivals, 1);
-    *rivals = (struct rivals){.root = root, .lowest_priority = INT32_MAX, .next = survey->first};
+    *rivals = (struct rivals){
+        .root = root, .lowest_priority = INT64_MAX, .in_depth = in_depth, .next = survey->first};
     survey->first = rivals;
     for (const struct cohort_node *node = root->node; node != NULL;
          node = cohort_next(root->node, node)) {
@@ -103,12 +111,13 @@ bool survey_finds_no_victims(struct survey *survey, const struct ledger_question
         return false;
     if (rules->reclaim == PREEMPT_NEVER)
         return true;
-    const struct rivals *rivals = rivals_for(survey, cell->root);
+    /* In a deeper tree, branches compete and not queues. */
+    bool competes = cell->root->node->height == 1 && cell_borrows(cell, amount);
+    const struct rivals *rivals = rivals_for(survey, cell->root, competes);
     const struct borrower *rival = &rivals->greediest[rivals->greediest[0].queue == queue];
     if (rival->queue == NULL || rivals->lowest_priority > policy_reach(rules->reclaim, priority))
         return true;
-    /* In a deeper tree, branches compete and not queues. */
-    if (rivals->some_protected || cell->root->node->height > 1 || !cell_borrows(cell, amount))
+    if (!competes || rivals->some_protected)
         return false;
     if (!queue->all->core->settings->fair_sharing)
         return !rules->while_borrowing;

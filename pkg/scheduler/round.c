@@ -332,6 +332,7 @@ struct contender *round_plan_head(struct scheduler *scheduler, struct cluster_qu
 {
     struct contender *contender = ARENA_NEW(&scheduler->arena, struct contender, 1);
     scheduler->heads_tried++;
+    queue->all->ledger.heads_tried++;
     contender->head = head;
     contender->bid = (struct bid){
         scheduler->core, &scheduler->arena, queue, &head->class->demand, head, .may_evict = true};

@@ -3,90 +3,25 @@
  * the news that a holder has ended to the request that gives the next Job the slot.
  */
 #include <stdio.h>
-#include <time.h>
 
 #include "sluice/api.h"
 #include "sluice/config.h"
 #include "sluice/manager.h"
+#include "support/measure.h"
+#include "support/yes_server.h"
 
 #define JOBS 100000
 #define GROUPS 10000
 #define TARGET INT64_C(50000)
 #define START (INT64_C(1800000000) * SECOND)
 
-/* Names are unique across kinds. */
-struct stored {
-    char *name, *text;
-};
-
+/* Times are the wall clock's: reading the CPU clock would take a good part of what is measured. */
 struct cluster {
     struct manager *manager;
-    struct map objects;
-    struct arena arena;
-    int64_t now, version;
+    struct yes_server server;
     const char *successor; /* the UID of the Job whose turn is next */
     int64_t spent, until_slot, until_start;
 };
-
-static void require(bool holds, const char *complaint)
-{
-    if (holds)
-        return;
-    (void)fprintf(stderr, "%s\n", complaint);
-    exit(EXIT_FAILURE);
-}
-
-/* Reading the CPU clock would itself take a good part of what is measured. */
-static int64_t clock_time(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
-}
-
-static struct json *parse(struct cluster *cluster, const char *text)
-{
-    struct error error = {0};
-    struct json *json = json_parse(&cluster->arena, text, strlen(text), &error);
-    require(json != NULL, error.message);
-    return json;
-}
-
-static struct json *load(struct cluster *cluster, const char *name)
-{
-    const struct stored *stored = map_get(&cluster->objects, name);
-    return stored == NULL ? NULL : parse(cluster, stored->text);
-}
-
-static const struct json *save(struct cluster *cluster, struct json *object)
-{
-    struct json *metadata = json_open_object(object, "metadata");
-    const char *name = json_text(json_get(metadata, "name"));
-    json_put_text(metadata, "uid", name);
-    json_put_text(metadata, "creationTimestamp", time_format(START).text);
-    json_put_text(metadata, "resourceVersion",
-                  arena_format(&cluster->arena, "%ld", (long)++cluster->version));
-    struct stored *stored = map_get(&cluster->objects, name);
-    if (stored == NULL) {
-        stored = ALLOC(struct stored);
-        stored->name = text_copy(name);
-        map_put(&cluster->objects, stored->name, stored);
-    }
-    struct buffer text = {0};
-    json_write(&text, object);
-    text_replace(&stored->text, buffer_text(&text));
-    buffer_release(&text);
-    return object;
-}
-
-static const char *name_in_path(struct arena *arena, const struct request *request)
-{
-    const char *path = buffer_text(&request->path);
-    char *object = arena_bytes(arena, path, strcspn(path, "?"));
-    if (strchr(request->resource, '/') != NULL)
-        *strrchr(object, '/') = '\0';
-    return strrchr(object, '/') + 1;
-}
 
 static bool has_slots(const struct json *workload)
 {
@@ -109,34 +44,23 @@ static void watch_successor(struct cluster *cluster, const struct json *object)
         cluster->until_start = cluster->spent;
 }
 
-/* An API server that accepts every write. */
-static const struct json *answer(struct cluster *cluster, const struct request *request)
-{
-    struct json *object = load(cluster, name_in_path(&cluster->arena, request));
-    if (request->method == METHOD_GET || text_equal(request->resource, "events"))
-        return object;
-    require(request->method != METHOD_DELETE, "the core deleted an object");
-    struct json *body = parse(cluster, buffer_text(&request->body));
-    if (object != NULL)
-        json_merge(object, body);
-    watch_successor(cluster, object);
-    return save(cluster, object != NULL ? object : body);
-}
-
 /* Until the core rests. Only time inside the core counts. */
 static void play(struct cluster *cluster)
 {
     for (;;) {
-        int64_t began = clock_time();
-        struct request *request = manager_next_request(cluster->manager, cluster->now);
-        cluster->spent += clock_time() - began;
+        int64_t began = measure_wall_time();
+        struct request *request = manager_next_request(cluster->manager, cluster->server.now);
+        cluster->spent += measure_wall_time() - began;
         if (request != NULL) {
-            const struct reply reply = {.status = 200, .body = answer(cluster, request)};
-            began = clock_time();
-            manager_request_done(cluster->manager, request, &reply, cluster->now);
-            cluster->spent += clock_time() - began;
-            arena_reset(&cluster->arena);
-        } else if (manager_next_wake(cluster->manager) > cluster->now) {
+            const struct reply reply = {.status = 200,
+                                        .body = yes_server_answer(&cluster->server, request)};
+            if (request->method == METHOD_PATCH)
+                watch_successor(cluster, reply.body);
+            began = measure_wall_time();
+            manager_request_done(cluster->manager, request, &reply, cluster->server.now);
+            cluster->spent += measure_wall_time() - began;
+            arena_reset(&cluster->server.arena);
+        } else if (manager_next_wake(cluster->manager) > cluster->server.now) {
             return;
         }
     }
@@ -144,8 +68,9 @@ static void play(struct cluster *cluster)
 
 static void list(struct cluster *cluster, enum kind_id kind, const char *text)
 {
-    manager_list_item(cluster->manager, kind, save(cluster, parse(cluster, text)));
-    arena_reset(&cluster->arena);
+    manager_list_item(cluster->manager, kind,
+                      yes_server_save(&cluster->server, yes_server_parse(&cluster->server, text)));
+    arena_reset(&cluster->server.arena);
 }
 
 static void populate(struct cluster *cluster)
@@ -158,15 +83,15 @@ static void populate(struct cluster *cluster)
          " \"spec\": {\"group\": \"$(metadata.labels.key)\"}}");
     for (int i = 0; i < JOBS; i++)
         list(cluster, KIND_JOB,
-             arena_format(&cluster->arena,
+             arena_format(&cluster->server.arena,
                           "{\"metadata\": {\"name\": \"j%d\", \"namespace\": \"team\", \"labels\":"
                           " {\"key\": \"k%d\"}}, \"spec\": {\"suspend\": true, \"template\":"
                           " {\"spec\": {\"containers\": [{\"name\": \"c\", \"image\": \"i\"}]}}}}",
                           i, i % GROUPS));
     for (enum kind_id kind = 0; kind < KIND_COUNT; kind++)
-        manager_list_end(cluster->manager, kind, (uint64_t)cluster->version);
+        manager_list_end(cluster->manager, kind, (uint64_t)cluster->server.version);
     manager_lead(cluster->manager);
-    for (int second = 0; second < 5; second++, cluster->now += SECOND)
+    for (int second = 0; second < 5; second++, cluster->server.now += SECOND)
         play(cluster);
 }
 
@@ -175,32 +100,31 @@ static void hand_on(struct cluster *cluster, int holder)
     char name[16], successor[16];
     (void)snprintf(name, sizeof(name), "j%d", holder);
     (void)snprintf(successor, sizeof(successor), "j%d", holder + GROUPS);
-    struct json *job = load(cluster, name);
-    require(!json_bool(json_at(job, "spec.suspend"), true), "the first of a group did not start");
-    json_put(job, "status",
-             parse(cluster, "{\"conditions\": [{\"type\": \"Complete\", \"status\": \"True\"}]}"));
-    save(cluster, job);
+    struct json *job = yes_server_load(&cluster->server, name);
+    measure_require(!json_bool(json_at(job, "spec.suspend"), true),
+                    "the first of a group did not start");
+    json_put(
+        job, "status",
+        yes_server_parse(&cluster->server,
+                         "{\"conditions\": [{\"type\": \"Complete\", \"status\": \"True\"}]}"));
+    yes_server_save(&cluster->server, job);
     cluster->successor = successor;
     cluster->until_slot = cluster->until_start = 0;
-    int64_t began = clock_time();
+    int64_t began = measure_wall_time();
     manager_watch_event(cluster->manager, KIND_JOB, false, job);
-    cluster->spent = clock_time() - began;
+    cluster->spent = measure_wall_time() - began;
     play(cluster);
     cluster->successor = NULL;
-    cluster->now += SECOND;
+    cluster->server.now += SECOND;
     play(cluster);
-    require(cluster->until_slot > 0 && cluster->until_start > 0, "the next Job did not start");
-}
-
-static int compare_times(const void *a, const void *b)
-{
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+    measure_require(cluster->until_slot > 0 && cluster->until_start > 0,
+                    "the next Job did not start");
 }
 
 static int64_t show(const char *what, int64_t *times)
 {
-    qsort(times, GROUPS, sizeof(*times), compare_times);
-    int64_t median = times[GROUPS / 2], slow = times[GROUPS - GROUPS / 100];
+    int64_t median = measure_percentile(times, GROUPS, 50),
+            slow = measure_percentile(times, GROUPS, 99);
     printf("%-44s %9.1f %9.1f\n", what, (double)median / 1000, (double)slow / 1000);
     free(times);
     return median;
@@ -210,7 +134,7 @@ int main(void)
 {
     struct config *config = config_default(NULL);
     config->settings.batch_jobs = true;
-    struct cluster cluster = {manager_new(&config->settings, NULL), .now = START};
+    struct cluster cluster = {manager_new(&config->settings, NULL), .server.now = START};
     populate(&cluster);
     int64_t *slots = alloc_zeroed(GROUPS, sizeof(int64_t));
     int64_t *starts = alloc_zeroed(GROUPS, sizeof(int64_t));
@@ -231,12 +155,6 @@ int main(void)
 
     manager_free(cluster.manager);
     config_free(config);
-    MAP_FOR_EACH (struct stored, stored, &cluster.objects) {
-        free(stored->name);
-        free(stored->text);
-        free(stored);
-    }
-    map_release(&cluster.objects);
-    arena_release(&cluster.arena);
+    yes_server_release(&cluster.server);
     return met ? EXIT_SUCCESS : EXIT_FAILURE;
 }

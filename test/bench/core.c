@@ -7,8 +7,6 @@
  */
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "support/rig.h"
 
@@ -79,7 +77,8 @@ static void show_admissions(const char *what, const struct costs *costs)
     show("  whole path", 1e6 / micros(costs_total(costs), costs->admitted), "admissions/s");
     show("  of which decoding", 100 * (double)costs->decoding / (double)costs_total(costs), "%");
     show("  requests for each", (double)costs->requests / admitted, "");
-    show("  plans for each", (double)costs->plans / admitted, "");
+    show("  heads tried for each", (double)costs->heads / admitted, "");
+    show("  of which planned", (double)costs->plans / admitted, "");
     show("  longest run of the scheduler", micros(costs->longest_slice, 1000), "ms");
 }
 
@@ -108,31 +107,21 @@ static void measure_more_quota(struct rig *rig)
     show_admissions("Every queue gets 40 more cpus", &costs);
 }
 
-static void run_trial(const struct trial *trial)
+static bool run_trial(const void *argument)
 {
+    const struct trial *trial = argument;
     printf("%zu pending in %zu queues%s\n", trial->pending, trial->queues,
            trial->fair ? ", with preemption and fair sharing" : "");
     struct rig *rig = rig_new(trial->queues, trial->fair);
     measure_intake(rig, trial);
     if (trial->intake_only)
-        return;
+        return true;
     measure_futile_finishes(rig);
     measure_turnover(rig, "Jobs end one at a time", 1, trial->queues);
     measure_turnover(rig, "Jobs end all at once", 2 * trial->queues, 1);
     measure_more_quota(rig);
     printf("  digest of the decisions: %016" PRIx64 "\n", rig->digest);
-}
-
-/* In a process of its own, so that each starts with a fresh heap. */
-static bool run_apart(const struct trial *trial)
-{
-    pid_t child = fork();
-    if (child == 0) {
-        run_trial(trial);
-        exit(EXIT_SUCCESS);
-    }
-    int status = 1;
-    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+    return true;
 }
 
 int main(int count, char **arguments)
@@ -156,9 +145,10 @@ int main(int count, char **arguments)
     bool ran = true;
     for (size_t i = 0; i < (size_count > 0 ? size_count : 3); i++) {
         if (plain)
-            ran &= run_apart(&(struct trial){queues, sizes[i], false, text_equal(mode, "intake")});
+            ran &= measure_apart(
+                run_trial, &(struct trial){queues, sizes[i], false, text_equal(mode, "intake")});
         if (fair)
-            ran &= run_apart(&(struct trial){queues, sizes[i], true, false});
+            ran &= measure_apart(run_trial, &(struct trial){queues, sizes[i], true, false});
     }
     return ran ? EXIT_SUCCESS : EXIT_FAILURE;
 }

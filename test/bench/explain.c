@@ -5,6 +5,7 @@
 #include "harness/tree.h"
 #include "sluice/kube/system.h"
 #include "sluice/manager.h"
+#include "support/measure.h"
 
 enum { PENDING = 10000, ADMITTED = 1000, REPEATS = 9 };
 
@@ -99,16 +100,9 @@ static void write_job(void *text, const struct json *job)
     json_write(text, job);
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 static double median_milliseconds(int64_t *times)
 {
-    qsort(times, REPEATS, sizeof *times, compare_times);
-    int64_t median = times[REPEATS / 2];
-    return (double)median / (double)MILLISECOND;
+    return (double)measure_percentile(times, REPEATS, 50) / (double)MILLISECOND;
 }
 
 static void measure(const struct shape *shape, const struct settings *settings)
@@ -141,12 +135,9 @@ static void measure(const struct shape *shape, const struct settings *settings)
 
 int main(void)
 {
-    struct error error;
+    struct error error = {0};
     struct config *config = configuration_parse(NULL, &error);
-    if (config == NULL) {
-        (void)fprintf(stderr, "%s\n", error.message);
-        return EXIT_FAILURE;
-    }
+    measure_require(config != NULL, error.message);
     for (size_t i = 0; i < ARRAY_LENGTH(shapes); i++)
         measure(&shapes[i], &config->settings);
     config_free(config);

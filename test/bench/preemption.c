@@ -3,12 +3,13 @@
  * arrival of an urgent Job to the first request that evicts.
  */
 #include <stdio.h>
-#include <time.h>
 
 #include "sluice/api.h"
 #include "sluice/config.h"
 #include "sluice/manager.h"
+#include "support/measure.h"
 #include "support/unit.h"
+#include "support/yes_server.h"
 
 #define ADMITTED 10000
 #define QUEUES_PER_COHORT 5
@@ -36,60 +37,26 @@ static const struct bench_case {
 struct cluster {
     struct arena arena;
     struct vector objects[KIND_COUNT];
-    struct map by_name;
 };
 
 struct trial {
-    const struct cluster *cluster;
     struct manager *manager;
-    struct arena arena;
-    struct map written, victims; /* by name */
-    int64_t version;
+    struct yes_server server;
+    struct map victims; /* by name */
     int64_t spent, spent_choosing;
 };
 
-static void require(bool holds, const char *complaint)
-{
-    if (holds)
-        return;
-    (void)fprintf(stderr, "%s\n", complaint);
-    exit(EXIT_FAILURE);
-}
-
-static int64_t cpu_time(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
-}
-
-static const char *name_of(const struct json *object)
-{
-    return json_text(json_at(object, "metadata.name"));
-}
-
-static void stamp(struct json *object, int64_t version)
-{
-    struct json *metadata = json_open_object(object, "metadata");
-    json_put_text(metadata, "uid", name_of(object));
-    json_put_text(metadata, "resourceVersion", arena_format(object->arena, "%ld", (long)version));
-    json_put_text(metadata, "creationTimestamp", time_format(START - 3600 * SECOND).text);
-}
-
-static struct json *make(struct arena *arena, int64_t version, const char *yaml)
+static struct json *make(struct arena *arena, const char *yaml)
 {
     struct error error = {0};
     struct json *documents = yaml_parse(arena, yaml, strlen(yaml), &error);
-    require(documents != NULL, error.message);
-    stamp(documents->first, version);
+    measure_require(documents != NULL, error.message);
     return documents->first;
 }
 
 static void add(struct cluster *cluster, enum kind_id kind, const char *yaml)
 {
-    struct json *object = make(&cluster->arena, 1, yaml);
-    vector_push(&cluster->objects[kind], object);
-    map_put(&cluster->by_name, name_of(object), object);
+    vector_push(&cluster->objects[kind], make(&cluster->arena, yaml));
 }
 
 static void add_queue(struct cluster *cluster, int queue, int nominal)
@@ -142,9 +109,9 @@ static void populate(struct cluster *cluster, int queues)
 }
 
 /* A victim may go on to preempt others in its turn, and those do not count. */
-static bool evicts_for_job(const struct json *patch)
+static bool is_evicted_for_job(const struct json *workload)
 {
-    JSON_FOR_EACH (condition, json_at(patch, "status.conditions")) {
+    JSON_FOR_EACH (condition, json_at(workload, "status.conditions")) {
         if (text_equal(json_text(json_get(condition, "type")), CONDITION_PREEMPTED) &&
             text_equal(json_text(json_get(condition, "status")), "True") &&
             strstr(json_text(json_get(condition, "message")), "hurry") != NULL)
@@ -153,36 +120,13 @@ static bool evicts_for_job(const struct json *patch)
     return false;
 }
 
-static const char *name_in_path(struct arena *arena, const struct request *request)
-{
-    const char *path = buffer_text(&request->path);
-    char *object = arena_bytes(arena, path, strcspn(path, "?"));
-    if (strchr(request->resource, '/') != NULL)
-        *strrchr(object, '/') = '\0';
-    return strrchr(object, '/') + 1;
-}
-
-/* An API server that accepts every write, and has no pods. */
 static const struct json *answer(struct trial *trial, const struct request *request)
 {
-    struct error error;
-    const char *name = name_in_path(&trial->arena, request);
-    const struct json *stored = map_get(&trial->written, name);
-    stored = stored != NULL ? stored : map_get(&trial->cluster->by_name, name);
-    if (request->method == METHOD_GET)
-        return stored != NULL ? stored : make(&trial->arena, trial->version, "{items: []}");
-    require(request->method != METHOD_DELETE, "the core deleted an object");
-    struct json *body =
-        json_parse(&trial->arena, buffer_text(&request->body), request->body.length, &error);
-    struct json *object = stored == NULL ? body : json_copy(&trial->arena, stored);
-    if (stored != NULL)
-        json_merge(object, body);
-    stamp(object, ++trial->version);
-    map_put(&trial->written, name_of(object), object);
-    if (evicts_for_job(body)) {
+    struct json *object = yes_server_answer(&trial->server, request);
+    if (is_evicted_for_job(object)) {
         if (trial->victims.count == 0)
             trial->spent_choosing = trial->spent;
-        map_put(&trial->victims, name_of(object), object);
+        map_put(&trial->victims, json_text(json_at(object, "metadata.name")), object);
     }
     return object;
 }
@@ -191,14 +135,14 @@ static const struct json *answer(struct trial *trial, const struct request *requ
 static void play(struct trial *trial, int64_t now, int victims)
 {
     while (trial->victims.count < (size_t)victims) {
-        int64_t began = cpu_time();
+        int64_t began = measure_cpu_time();
         struct request *request = manager_next_request(trial->manager, now);
-        trial->spent += cpu_time() - began;
+        trial->spent += measure_cpu_time() - began;
         if (request != NULL) {
             const struct reply reply = {.status = 200, .body = answer(trial, request)};
-            began = cpu_time();
+            began = measure_cpu_time();
             manager_request_done(trial->manager, request, &reply, now);
-            trial->spent += cpu_time() - began;
+            trial->spent += measure_cpu_time() - began;
         } else if (manager_next_wake(trial->manager) > now) {
             return;
         }
@@ -213,45 +157,40 @@ static int64_t run_trial(const struct bench_case *c, const struct cluster *clust
     config->settings.fair_strategies[0] = FAIR_AT_MOST_FINAL_SHARE;
     config->settings.fair_strategies[1] = FAIR_BELOW_INITIAL_SHARE;
     config->settings.fair_strategy_count = 2;
-    struct trial trial = {cluster, manager_new(&config->settings, NULL), .version = 1};
+    struct trial trial = {manager_new(&config->settings, NULL),
+                          .server.now = START - 3600 * SECOND};
     for (enum kind_id kind = 0; kind < KIND_COUNT; kind++) {
         manager_list_begin(trial.manager, kind);
-        VECTOR_FOR_EACH (const struct json, object, &cluster->objects[kind])
-            manager_list_item(trial.manager, kind, object);
-        manager_list_end(trial.manager, kind, 1);
+        VECTOR_FOR_EACH (struct json, object, &cluster->objects[kind])
+            manager_list_item(trial.manager, kind, yes_server_save(&trial.server, object));
+        manager_list_end(trial.manager, kind, (uint64_t)trial.server.version);
     }
     manager_lead(trial.manager);
     play(&trial, START, 1);
     play(&trial, START + 5 * SECOND, 1);
-    require(trial.victims.count == 0, "Workloads were evicted before the Job came");
+    measure_require(trial.victims.count == 0, "Workloads were evicted before the Job came");
 
     struct json *job =
-        make(&trial.arena, ++trial.version,
-             arena_format(&trial.arena,
+        make(&trial.server.arena,
+             arena_format(&trial.server.arena,
                           "{metadata: {name: hurry, namespace: team, labels: {" LABEL_QUEUE_NAME
                           ": lq0, " LABEL_PRIORITY_CLASS ": urgent}}, spec: {suspend: true,"
                           " parallelism: %d, template: {spec: " POD_SPEC "}}}",
                           c->victims));
-    map_put(&trial.written, name_of(job), job);
-    int64_t began = cpu_time();
+    yes_server_save(&trial.server, job);
+    int64_t began = measure_cpu_time();
     manager_watch_event(trial.manager, KIND_JOB, false, job);
-    trial.spent = cpu_time() - began;
+    trial.spent = measure_cpu_time() - began;
     play(&trial, START + 10 * SECOND, c->victims);
-    require(trial.victims.count == (size_t)c->victims,
-            arena_format(&trial.arena, "%s: %zu victims, not %d", c->name, trial.victims.count,
-                         c->victims));
+    measure_require(trial.victims.count == (size_t)c->victims,
+                    arena_format(&trial.server.arena, "%s: %zu victims, not %d", c->name,
+                                 trial.victims.count, c->victims));
 
     manager_free(trial.manager);
     config_free(config);
-    map_release(&trial.written);
     map_release(&trial.victims);
-    arena_release(&trial.arena);
+    yes_server_release(&trial.server);
     return trial.spent_choosing;
-}
-
-static int compare_times(const void *a, const void *b)
-{
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 /* Returns whether the median meets the target. */
@@ -262,14 +201,13 @@ static bool run_case(const struct bench_case *c)
     int64_t times[TRIALS];
     for (size_t i = 0; i < TRIALS; i++)
         times[i] = run_trial(c, &cluster);
-    qsort(times, TRIALS, sizeof(*times), compare_times);
-    int64_t median = times[TRIALS / 2];
+    int64_t median = measure_percentile(times, TRIALS, 50);
     printf("%-30s %7d %9.2f %9.2f%s\n", c->name, c->victims, (double)median / MILLISECOND,
-           (double)times[TRIALS - 1] / MILLISECOND, median < TARGET ? "" : "  over the target");
+           (double)measure_percentile(times, TRIALS, 100) / MILLISECOND,
+           median < TARGET ? "" : "  over the target");
     (void)fflush(stdout);
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         vector_release(&cluster.objects[kind]);
-    map_release(&cluster.by_name);
     arena_release(&cluster.arena);
     return median < TARGET;
 }

@@ -4,12 +4,10 @@
  */
 #include <stdio.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "sluice/config.h"
 #include "sluice/validate.h"
+#include "support/measure.h"
 #include "support/unit.h"
 
 #define JOBS 100000
@@ -65,20 +63,14 @@ static void write_trace(struct buffer *out, const struct bench_case *c)
     }
 }
 
-static double seconds_on(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / SECOND;
-}
-
 /* In a process of its own, for its peak memory. Returns whether it meets the target. */
-static bool run_case(const struct bench_case *c)
+static bool run_case(const void *bench_case)
 {
+    const struct bench_case *c = bench_case;
     struct buffer queues = {0}, trace = {0};
     write_queues(&queues, c);
     write_trace(&trace, c);
-    double began = seconds_on(CLOCK_MONOTONIC), cpu_began = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+    int64_t began = measure_wall_time(), cpu_began = measure_cpu_time();
     struct config *config = config_default(NULL);
     struct manifests manifests = {0};
     manifests_parse(&manifests, "queues.yaml", queues.data, queues.length);
@@ -97,12 +89,12 @@ static bool run_case(const struct bench_case *c)
     }
     const struct json *total =
         json_get(playback_report(playback, &manifests.arena, false), "total");
-    double seconds = seconds_on(CLOCK_MONOTONIC) - began;
+    double seconds = (double)(measure_wall_time() - began) / SECOND;
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     bool complete = json_int(json_get(total, "finished"), 0) == JOBS;
     printf("%-38s %7.2f %7.2f %8ld %11s %11s%s\n", c->name, seconds,
-           seconds_on(CLOCK_PROCESS_CPUTIME_ID) - cpu_began, usage.ru_maxrss >> 10,
+           (double)(measure_cpu_time() - cpu_began) / SECOND, usage.ru_maxrss >> 10,
            json_at(total, "waitSeconds.mean")->text, json_get(total, "preemptions")->text,
            !complete                   ? "  not every job finished"
            : seconds >= TARGET_SECONDS ? "  over the target"
@@ -121,11 +113,7 @@ int main(int count, char **arguments)
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
         if (count > 1 ? strstr(cases[i].name, arguments[1]) == NULL : cases[i].is_slow)
             continue;
-        pid_t child = fork();
-        if (child == 0)
-            _exit(run_case(&cases[i]) ? EXIT_SUCCESS : EXIT_FAILURE);
-        int status = 1;
-        met &= child > 0 && waitpid(child, &status, 0) == child && status == 0;
+        met &= measure_apart(run_case, &cases[i]);
     }
     return met ? EXIT_SUCCESS : EXIT_FAILURE;
 }

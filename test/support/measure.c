@@ -3,7 +3,9 @@
 
 #include <malloc.h>
 #include <stdio.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #define CALIBRATION_LAPS 1001
 
@@ -60,6 +62,16 @@ int64_t stopwatch_lap(struct stopwatch *stopwatch)
     int64_t before = stopwatch->last;
     stopwatch->last = measure_cpu_time();
     return MAX_OF(stopwatch->last - before - stopwatch->overhead, 0);
+}
+
+bool measure_apart(bool (*run)(const void *argument), const void *argument)
+{
+    (void)fflush(stdout);
+    pid_t child = fork();
+    if (child == 0)
+        exit(run(argument) ? EXIT_SUCCESS : EXIT_FAILURE);
+    int status = 1;
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
 size_t measure_heap(void)

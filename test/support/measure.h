@@ -22,6 +22,9 @@ struct stopwatch stopwatch_start(void);
 /* The time since the last lap. */
 int64_t stopwatch_lap(struct stopwatch *stopwatch);
 
+/* Calls run in a process of its own, so with a fresh heap, and returns its result. */
+bool measure_apart(bool (*run)(const void *argument), const void *argument);
+
 /* The bytes that malloc has handed out, with its own bookkeeping. */
 size_t measure_heap(void);
 #endif

@@ -11,11 +11,17 @@
 #define BUSY_REQUESTS 64
 #define FILL_BATCH 20000
 
-static void book(struct rig *rig, int64_t *account)
+/* Returns the lap. A NULL account is the server's. */
+static int64_t book(struct rig *rig, int64_t *account)
 {
     int64_t lap = stopwatch_lap(&rig->stopwatch);
-    if (account != NULL)
+    size_t allocations = rig->allocations == NULL ? 0 : *rig->allocations;
+    if (account != NULL) {
         *account += lap;
+        rig->costs.allocations += allocations - rig->allocations_booked;
+    }
+    rig->allocations_booked = allocations;
+    return lap;
 }
 
 static void on_event(void *context, const struct json *event)
@@ -128,8 +134,7 @@ static void run_tasks(struct rig *rig)
         agenda_step(&core->agenda, STAGE_COUNT);
         arena_reset(&core->scratch);
         if (schedules) {
-            int64_t slice = stopwatch_lap(&rig->stopwatch);
-            rig->costs.scheduling += slice;
+            int64_t slice = book(rig, &rig->costs.scheduling);
             rig->costs.longest_slice = MAX_OF(rig->costs.longest_slice, slice);
         }
     }
@@ -317,7 +322,8 @@ struct costs rig_take_costs(struct rig *rig)
     struct costs costs = rig->costs;
     struct ledger *ledger = &rig->workloads->queues->ledger;
     costs.plans = ledger->plans_tried;
-    ledger->plans_tried = 0;
+    costs.heads = ledger->heads_tried;
+    ledger->plans_tried = ledger->heads_tried = 0;
     rig->costs = (struct costs){0};
     return costs;
 }

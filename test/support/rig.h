@@ -16,14 +16,16 @@ struct costs {
     int64_t longest_slice;
     size_t bytes, events, requests;
     size_t admitted, preempted, finished;
-    size_t plans;
+    size_t heads, plans; /* a head whose refusal is remembered needs no plan */
+    size_t allocations;
 };
 
 struct rig {
     struct costs costs;
     size_t queues, jobs_made, pending;
-    uint64_t digest;       /* of which Job started when, and where */
-    struct vector running; /* names of Jobs, but for the tiny ones */
+    uint64_t digest;           /* of which Job started when, and where */
+    const size_t *allocations; /* optional: a running count of them all */
+    struct vector running;     /* names of Jobs, but for the tiny ones */
 
     struct config *config;
     struct manager *manager;
@@ -34,6 +36,7 @@ struct rig {
     enum kind_id watched_kind;
     struct request *request;
     struct buffer object, wire;
+    size_t allocations_booked;
     uint64_t seed;
 };
 

@@ -1,0 +1,114 @@
+/* Guards the core's speed by counts: plans tried, allocations and requests, whatever the backlog.
+ */
+#include "sluice/manager.h"
+#include "support/rig.h"
+#include "support/unit.h"
+
+enum { QUEUES = 8, FINISHES = 40, SHORT_LINE = 60, LONG_LINE = 240 };
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): ASan's; gcc has no
+// header.
+int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void *, size_t),
+                                              void (*on_free)(const volatile void *));
+
+/* The hooks take no context. */
+static size_t *allocations(void)
+{
+    static size_t count;
+    return &count;
+}
+
+static void on_malloc(const volatile void *memory, size_t size)
+{
+    (void)memory;
+    (void)size;
+    ++*allocations();
+}
+
+static void on_free(const volatile void *memory)
+{
+    (void)memory;
+}
+
+/* For one event. */
+struct counts {
+    double plans, heads, allocations, requests;
+};
+
+/*
+ * The limits are about a quarter above what it takes. In a short line some work of a low priority
+ * runs, so there is more to preempt and to try.
+ */
+static const struct cost_case {
+    const char *name;
+    bool preempting;
+    size_t line;
+    struct counts futile_finish, admission;
+} cost_cases[] = {
+    {"short lines", false, SHORT_LINE, {0, 0, 180, 4}, {18, 90, 350, 7}},
+    {"long lines", false, LONG_LINE, {0, 0, 180, 4}, {18, 90, 350, 7}},
+    {"short lines, fair sharing", true, SHORT_LINE, {13, 60, 225, 4}, {58, 280, 670, 11}},
+    {"long lines, fair sharing", true, LONG_LINE, {0, 0, 180, 4}, {7, 85, 360, 8}},
+};
+
+static struct counts for_each(const struct costs *costs, size_t events)
+{
+    ck_assert_uint_gt(events, 0);
+    return (struct counts){(double)costs->plans / events, (double)costs->heads / events,
+                           (double)costs->allocations / events, (double)costs->requests / events};
+}
+
+static void count(const struct cost_case *c, struct counts *finish, struct counts *admission)
+{
+    struct rig *rig = rig_new(QUEUES, c->preempting);
+    rig->allocations = allocations();
+    rig_fill(rig, c->line * QUEUES);
+    rig_take_costs(rig);
+    for (size_t queue = 0; queue < QUEUES; queue++) {
+        rig_finish_tiny(rig, queue);
+        rig_play(rig, 2 * SECOND);
+    }
+    struct costs costs = rig_take_costs(rig);
+    ck_assert_uint_eq(costs.admitted, 0);
+    *finish = for_each(&costs, costs.finished);
+    for (size_t i = 0; i < FINISHES; i++) {
+        rig_finish_any(rig);
+        rig_submit(rig);
+        rig_play(rig, MILLISECOND);
+    }
+    costs = rig_take_costs(rig);
+    *admission = for_each(&costs, costs.admitted);
+    struct error error = {0};
+    ck_assert_msg(manager_audit(rig->manager, &error), "%s", error.message);
+    rig_free(rig);
+}
+
+static void check_within(const char *name, const char *what, struct counts got, struct counts limit)
+{
+    ck_assert_msg(
+        got.plans <= limit.plans && got.heads <= limit.heads &&
+            got.allocations <= limit.allocations && got.requests <= limit.requests,
+        "%s: %s takes %.1f plans, %.1f heads, %.1f allocations and %.1f requests; the limits "
+        "are %.1f, %.1f, %.1f and %.1f",
+        name, what, got.plans, got.heads, got.allocations, got.requests, limit.plans, limit.heads,
+        limit.allocations, limit.requests);
+}
+
+START_TEST(an_event_costs_no_more_in_a_longer_line)
+{
+    const struct cost_case *c = &cost_cases[_i];
+    struct counts finish, admission;
+    ck_assert_int_ne(__sanitizer_install_malloc_and_free_hooks(on_malloc, on_free), 0);
+    count(c, &finish, &admission);
+    ck_assert(finish.allocations > 0 && admission.plans >= 1);
+    check_within(c->name, "a finish that lets nothing fit", finish, c->futile_finish);
+    check_within(c->name, "an admission", admission, c->admission);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("costs");
+    UNIT_ADD_TABLE(unit_case(suite, "counts"), an_event_costs_no_more_in_a_longer_line, cost_cases);
+    return suite;
+}
