@@ -172,6 +172,7 @@ void cluster_queue_touch(struct cluster_queue *queue)
 
 void cluster_queue_contend(struct cluster_queue *queue)
 {
+    cohort_mark_busy(queue->node);
     list_append(&queue->all->contending, &queue->contending);
     agenda_wake(&queue->all->core->agenda, queue->all->scheduler);
 }
