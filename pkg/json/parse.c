@@ -4,6 +4,7 @@
  */
 #include <yajl/yajl_parse.h>
 
+#include "skim.h"
 #include "tree.h"
 
 #define MAX_WRAPPERS 2
@@ -28,6 +29,7 @@ struct json_stream {
 
     bool skip_next;
     size_t skip_depth;
+    struct skim skim;
 };
 
 static void mark_truncated(struct json_stream *stream)
@@ -243,8 +245,17 @@ bool json_stream_feed(struct json_stream *stream, const char *bytes, size_t leng
 {
     if (length == 0)
         return true;
-    return check_status(stream, yajl_parse(stream->parser, (const unsigned char *)bytes, length),
-                        error);
+    for (size_t at = 0; (at += skim_pass(&stream->skim, bytes + at, length - at)) < length;) {
+        size_t size = length - at;
+        bool at_fields = stream->handler != NULL && skim_find(&stream->skim, bytes + at, &size);
+        if (!check_status(stream, yajl_parse(stream->parser, (const uint8_t *)bytes + at, size),
+                          error))
+            return false;
+        if (at_fields && stream->skip_depth > 0)
+            skim_enter(&stream->skim);
+        at += size;
+    }
+    return true;
 }
 
 bool json_stream_finish(struct json_stream *stream, struct error *error)
