@@ -1,8 +1,10 @@
 /* The manager: reads its settings, wires the core to its edges, and runs until it is told to stop.
  */
 #include <signal.h>
+#include <sys/random.h>
 
 #include "flags.h"
+#include "sluice/base/table_hash.h"
 #include "sluice/config.h"
 #include "sluice/kube/election.h"
 #include "sluice/kube/pump.h"
@@ -254,6 +256,15 @@ static void release(struct program *program)
     ev_loop_destroy(program->loop);
 }
 
+static bool draw_table_secret(struct error *error)
+{
+    uint8_t secret[TABLE_SECRET_BYTES];
+    if (getrandom(secret, sizeof(secret), 0) != (ssize_t)sizeof(secret))
+        return error_set(error, "cannot get random bytes from the kernel");
+    table_hash_set_secret(secret);
+    return true;
+}
+
 int main(int count, char **arguments)
 {
     struct program program = {0};
@@ -275,7 +286,8 @@ int main(int count, char **arguments)
     flags_warn(&program.flags, &program.logger);
     program.loop = ev_default_loop(EVFLAG_NOENV);
     bool started = program.loop != NULL || error_set(&error, "cannot start the event loop");
-    started = started && load_settings(&program, &error) && start(&program, &error);
+    started = started && draw_table_secret(&error) && load_settings(&program, &error) &&
+              start(&program, &error);
     if (started)
         run(&program);
     else

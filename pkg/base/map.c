@@ -1,5 +1,6 @@
-/* Hash maps with linear probing. The hash is unseeded, so a run can be repeated exactly. */
+/* Hash maps with linear probing. */
 #include "sluice/base.h"
+#include "sluice/base/table_hash.h"
 
 /* One allocation holds the slots, then the hash of each, and then any keys. */
 struct map_slot {
@@ -13,7 +14,7 @@ static uint32_t *hashes_of(const struct map *map)
 
 static uint32_t hash_of(const char *key)
 {
-    return (uint32_t)text_hash(key, strlen(key));
+    return table_hash(key, strlen(key));
 }
 
 /* Depends on the capacity, or filling one map in the order of a larger one would be quadratic. */

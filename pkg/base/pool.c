@@ -1,5 +1,6 @@
 /* Pools: a chained hash table of copies that count their references. */
 #include "sluice/base.h"
+#include "sluice/base/table_hash.h"
 
 struct pool_entry {
     struct pool_entry *next;
@@ -39,7 +40,7 @@ void *pool_share(struct byte_pool *pool, const void *bytes, size_t size)
     assert(size <= UINT32_MAX);
     if (pool->count == pool->capacity)
         grow(pool);
-    uint32_t hash = (uint32_t)text_hash(bytes, size);
+    uint32_t hash = table_hash(bytes, size);
     struct pool_entry *entry = *bucket_of(pool, hash);
     while (entry != NULL &&
            (entry->hash != hash || entry->size != size || memcmp(entry->bytes, bytes, size) != 0))

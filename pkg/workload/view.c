@@ -6,7 +6,9 @@ static const struct priority_class_object *default_class(const struct cache *cac
     const struct priority_class_object *lowest = NULL;
     MAP_FOR_EACH (const struct priority_class_object, class,
                   cache_objects(cache, KIND_PRIORITY_CLASS)) {
-        if (class->global_default && (lowest == NULL || class->value < lowest->value))
+        if (class->global_default &&
+            (lowest == NULL || class->value < lowest->value ||
+             (class->value == lowest->value && strcmp(class->meta.name, lowest->meta.name) < 0)))
             lowest = class;
     }
     return lowest;
