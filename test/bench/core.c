@@ -12,6 +12,7 @@
 
 #define QUEUES 2000
 #define RUNNING_PER_QUEUE 6
+#define SINGLE_FINISHES 2000
 /* Virtual time between two events, which decides how many share a write of a queue's status. */
 #define PACE MILLISECOND
 
@@ -117,7 +118,7 @@ static bool run_trial(const void *argument)
     if (trial->intake_only)
         return true;
     measure_futile_finishes(rig);
-    measure_turnover(rig, "Jobs end one at a time", 1, trial->queues);
+    measure_turnover(rig, "Jobs end one at a time", 1, SINGLE_FINISHES);
     measure_turnover(rig, "Jobs end all at once", 2 * trial->queues, 1);
     measure_more_quota(rig);
     printf("  digest of the decisions: %016" PRIx64 "\n", rig->digest);
