@@ -67,10 +67,9 @@ size_t arena_size(const struct arena *arena)
     for (const struct arena_chunk *chunk = arena->chunk; chunk != NULL; chunk = chunk->next) {
         if (chunk->capacity == 0)
             return SIZE_MAX;
-        /* Each chunk starts aligned, and its contents would have to again. */
-        size += chunk->used;
-        if (chunk->next != NULL)
-            size += GUARD_BYTES + (-(size_t)(chunk->next->used + GUARD_BYTES) % MAX_ALIGNMENT);
+        /* Each chunk starts aligned, and its contents would have to again, after a guard. */
+        size_t before = chunk->next == NULL ? 0 : chunk->next->used;
+        size += chunk->used + GUARD_BYTES + (-(before + GUARD_BYTES) % MAX_ALIGNMENT);
     }
     return size > LARGEST_CHUNK_BYTES ? SIZE_MAX : size;
 }
