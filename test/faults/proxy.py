@@ -127,8 +127,8 @@ class Proxy(http.server.ThreadingHTTPServer):
     block_on_close = False
     request_queue_size = 128
 
-    def __init__(self, plane, folder, seed):
-        super().__init__(("127.0.0.1", 0), Handler)
+    def __init__(self, plane, folder, seed, handler=Handler):
+        super().__init__(("127.0.0.1", 0), handler)
         self.plane, self.folder, self.dice = plane, folder, random.Random(seed)
         self.admin_token = (plane / "token").read_text()
         self.upstream_tls = ssl.create_default_context(cafile=plane / "ca.crt")
