@@ -131,7 +131,8 @@ class Rig(contextlib.ExitStack):
             with contextlib.suppress(OSError, http.client.HTTPException):  # The control plane has gone.
                 while True:
                     connection = http.client.HTTPSConnection(self.address, context=self.tls)
-                    connection.request("GET", f"{path}?watch=1", headers=self.authorization)
+                    # Asked for the newest revision, the cache of a quiet kind may never answer.
+                    connection.request("GET", f"{path}?watch=1&resourceVersion=0", headers=self.authorization)
                     for event in map(json.loads, connection.getresponse()):
                         if event.get("type") in ("ADDED", "MODIFIED"):
                             hear(event["object"])
