@@ -61,8 +61,11 @@ struct kube_request {
 struct kube_call *kube_call(struct kube *kube, const struct kube_request *request);
 /* Accepts NULL, and a call whose item handler is running. Forget a call once it is done. */
 void kube_cancel(struct kube_call *call);
-/* Lets replies and watch events gather for this long, so that many are taken in one go. */
-void kube_rest(struct kube *kube, int64_t duration);
+/*
+ * Lets replies and watch events gather for this long, so that many are taken in one go. A rest that
+ * has begun is not prolonged. Returns what is left of it.
+ */
+int64_t kube_rest(struct kube *kube, int64_t duration);
 /* Calls with needs_lease may be sent until this time of system_uptime. At first, never. */
 void kube_lead_until(struct kube *kube, int64_t uptime);
 /* How long after that another replica may lead. The server is told to end such calls before. */

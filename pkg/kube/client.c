@@ -18,6 +18,7 @@ struct kube {
     struct route route;
     struct credentials *credentials;
     struct transport lanes[KUBE_LANE_COUNT];
+    ev_timer rest;
     struct list waiting;    /* for credentials */
     struct list sent;       /* with nothing new */
     struct list progressed; /* with something to hand on */
@@ -423,11 +424,20 @@ struct kube_call *kube_call(struct kube *kube, const struct kube_request *reques
     return call;
 }
 
+static void on_rested(struct ev_loop *loop, ev_timer *timer, int events)
+{
+    (void)loop, (void)events;
+    struct kube *kube = timer->data;
+    transport_resume(&kube->lanes[KUBE_LANE_REQUESTS]);
+    transport_resume(&kube->lanes[KUBE_LANE_WATCHES]);
+}
+
 struct kube *kube_new(const struct kube_options *options)
 {
     curl_global_init(CURL_GLOBAL_DEFAULT);
     struct kube *kube = ALLOC(struct kube);
     kube->options = *options;
+    timer_prepare(&kube->rest, on_rested, kube);
     kube->route = route_make(options->config);
     kube->credentials = credentials_new(&kube->options, on_credentials, kube);
     for (size_t i = 0; i < KUBE_LANE_COUNT; i++) {
@@ -448,6 +458,7 @@ void kube_free(struct kube *kube)
             destroy(call);
     for (size_t i = 0; i < KUBE_LANE_COUNT; i++)
         transport_close(&kube->lanes[i]);
+    ev_timer_stop(kube->options.loop, &kube->rest);
     credentials_free(kube->credentials);
     route_release(&kube->route);
     free(kube);
@@ -469,10 +480,13 @@ struct metrics *kube_metrics(const struct kube *kube)
     return kube->options.metrics;
 }
 
-void kube_rest(struct kube *kube, int64_t duration)
+int64_t kube_rest(struct kube *kube, int64_t duration)
 {
-    transport_rest(&kube->lanes[KUBE_LANE_REQUESTS], duration);
-    transport_rest(&kube->lanes[KUBE_LANE_WATCHES], duration);
+    if (!ev_is_active(&kube->rest))
+        timer_arm(kube->options.loop, &kube->rest, duration);
+    transport_pause(&kube->lanes[KUBE_LANE_REQUESTS]);
+    transport_pause(&kube->lanes[KUBE_LANE_WATCHES]);
+    return (int64_t)(ev_timer_remaining(kube->options.loop, &kube->rest) * (double)SECOND);
 }
 
 void kube_lead_until(struct kube *kube, int64_t uptime)

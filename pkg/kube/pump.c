@@ -161,12 +161,14 @@ static void on_turn(struct ev_loop *loop, ev_prepare *turn, int events)
     /* Asking a busy core for a request would only run a second slice. */
     int64_t wait = manager_run(pump->manager, now) > now ? send_requests(pump, now) : 0;
     metrics_record_run(kube_metrics(pump->kube), system_uptime() - began);
-    /* The server has enough to do for now, and waking for each reply would double our CPU time. */
-    if (pump->flights.count == PUMP_MAX_IN_FLIGHT)
-        kube_rest(pump->kube, MIN_OF(pump->reply_time / 3, LONGEST_REST));
     int64_t due = manager_next_wake(pump->manager);
     if (due != TIME_NEVER)
         wait = MIN_OF(wait, due - now);
+    /* The server has enough to do, and waking for each reply or alarm would double our CPU time. */
+    if (pump->flights.count == PUMP_MAX_IN_FLIGHT && wait > 0) {
+        int64_t rest = kube_rest(pump->kube, MIN_OF(pump->reply_time / 2, LONGEST_REST));
+        wait = MAX_OF(wait, rest);
+    }
     if (wait == TIME_NEVER)
         ev_timer_stop(loop, &pump->wake);
     else

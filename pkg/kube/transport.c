@@ -35,19 +35,26 @@ static void on_ready(struct ev_loop *loop, ev_io *io, int events)
     }
 }
 
-static void on_rested(struct ev_loop *loop, ev_timer *timer, int events)
+static void await_events(struct transport *transport, int events)
 {
-    struct transport *transport = timer->data;
-    ev_io_start(loop, &transport->sockets);
-    on_ready(loop, &transport->sockets, events);
-}
-
-void transport_rest(struct transport *transport, int64_t duration)
-{
-    if (transport->behind || !ev_is_active(&transport->sockets))
+    if ((transport->sockets.events & events) != 0)
         return;
     ev_io_stop(transport->loop, &transport->sockets);
-    timer_arm(transport->loop, &transport->rest, duration);
+    ev_io_modify(&transport->sockets, events);
+    ev_io_start(transport->loop, &transport->sockets);
+}
+
+/* An epoll set is never writable. Stopping the watcher would not do: libev wakes once more. */
+void transport_pause(struct transport *transport)
+{
+    if (!transport->behind)
+        await_events(transport, EV_WRITE);
+}
+
+void transport_resume(struct transport *transport)
+{
+    await_events(transport, EV_READ);
+    on_ready(transport->loop, &transport->sockets, EV_READ);
 }
 
 static void on_due(struct ev_loop *loop, ev_timer *timer, int events)
@@ -94,7 +101,6 @@ void transport_open(struct transport *transport)
     ev_io_init(&transport->sockets, on_ready, set, EV_READ);
     transport->sockets.data = transport;
     ev_io_start(transport->loop, &transport->sockets);
-    timer_prepare(&transport->rest, on_rested, transport);
     curl_multi_setopt(transport->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
     curl_multi_setopt(transport->multi, CURLMOPT_SOCKETDATA, transport);
     curl_multi_setopt(transport->multi, CURLMOPT_TIMERFUNCTION, set_timer);
@@ -106,7 +112,6 @@ void transport_close(struct transport *transport)
 {
     curl_multi_cleanup(transport->multi);
     ev_timer_stop(transport->loop, &transport->timer);
-    ev_timer_stop(transport->loop, &transport->rest);
     ev_io_stop(transport->loop, &transport->sockets);
     close(transport->sockets.fd);
 }

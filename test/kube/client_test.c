@@ -257,6 +257,41 @@ START_TEST(a_plugin_that_hangs_holds_up_neither_the_loop_nor_the_exit)
 }
 END_TEST
 
+START_TEST(a_rest_holds_up_replies_but_not_the_lease)
+{
+    struct peer peer;
+    struct outcome usual, lease;
+    peer_start(&peer);
+    call(&peer, &usual, (struct kube_request){0});
+    int connection = peer_expect(&peer, "GET /things ");
+    kube_rest(peer.kube, 1000 * SECOND);
+    peer_answer(connection, "200 OK", "{'word': 'yes'}");
+    call(&peer, &lease, (struct kube_request){.lane = KUBE_LANE_LEASE});
+    peer_answer(peer_expect(&peer, "GET /things "), "200 OK", "{'word': 'yes'}");
+    RUN_UNTIL(lease.count > 0);
+    ck_assert_int_eq(usual.count, 0);
+    peer_stop(&peer);
+}
+END_TEST
+
+START_TEST(a_rest_ends_however_often_it_is_asked_for)
+{
+    struct peer peer;
+    struct outcome outcome;
+    peer_start(&peer);
+    call(&peer, &outcome, (struct kube_request){0});
+    int connection = peer_expect(&peer, "GET /things ");
+    kube_rest(peer.kube, MILLISECOND);
+    ck_assert_int_le(kube_rest(peer.kube, 1000 * SECOND), 2 * MILLISECOND);
+    peer_answer(connection, "200 OK", "{'word': 'yes'}");
+    RUN_UNTIL(outcome.count > 0);
+    call(&peer, &outcome, (struct kube_request){0});
+    peer_answer(peer_expect(&peer, "GET /things "), "200 OK", "{'word': 'yes'}");
+    RUN_UNTIL(outcome.count > 0);
+    peer_stop(&peer);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("kube client");
@@ -272,5 +307,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, a_plugin_runs_again_when_its_token_has_expired);
     UNIT_ADD_TABLE(tcase, a_plugin_that_fails_is_named_with_the_cause, plugin_cases);
     tcase_add_test(tcase, a_plugin_that_hangs_holds_up_neither_the_loop_nor_the_exit);
+    tcase_add_test(tcase, a_rest_holds_up_replies_but_not_the_lease);
+    tcase_add_test(tcase, a_rest_ends_however_often_it_is_asked_for);
     return suite;
 }

@@ -4,7 +4,7 @@
 #include "sluice/kube.h"
 #include "sluice/kube/limiter.h"
 
-#define PUMP_MAX_IN_FLIGHT 16
+#define PUMP_MAX_IN_FLIGHT 24
 
 struct manager;
 struct pump;
