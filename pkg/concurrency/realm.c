@@ -138,10 +138,17 @@ void realm_touch(struct realm *realm)
     agenda_wake(&realm->all->core->agenda, &realm->task);
 }
 
-static bool arrived_before(const struct heap_node *a, const struct heap_node *b)
+/* One that runs may have a slot already, whenever it arrived. */
+static bool goes_before(const struct entrant *a, const struct entrant *b)
 {
-    return entrant_compare_arrival(CONTAINER_OF(a, const struct naming, node)->entrant,
-                                   CONTAINER_OF(b, const struct naming, node)->entrant) < 0;
+    return a->facts.running != b->facts.running ? a->facts.running
+                                                : entrant_compare_arrival(a, b) < 0;
+}
+
+static bool is_ahead(const struct heap_node *a, const struct heap_node *b)
+{
+    return goes_before(CONTAINER_OF(a, const struct naming, node)->entrant,
+                       CONTAINER_OF(b, const struct naming, node)->entrant);
 }
 
 void naming_begin(struct entrant *entrant, struct realm *realm)
@@ -151,7 +158,7 @@ void naming_begin(struct entrant *entrant, struct realm *realm)
     struct naming *naming = &entrant->namings[realm->namespace == NULL];
     naming->entrant = entrant;
     naming->realm = realm;
-    heap_place(&realm->unnamed, &naming->node, arrived_before);
+    heap_place(&realm->unnamed, &naming->node, is_ahead);
 }
 
 void namings_end(struct entrant *entrant)
@@ -161,7 +168,7 @@ void namings_end(struct entrant *entrant)
         struct realm *realm = entrant->namings[i].realm;
         if (realm == NULL)
             continue;
-        heap_remove(&realm->unnamed, &entrant->namings[i].node, arrived_before);
+        heap_remove(&realm->unnamed, &entrant->namings[i].node, is_ahead);
         agenda_wake_at(agenda, &realm->task,
                        agenda->now + (realm->unnamed.nodes.count == 0 ? 0 : DEFERRAL));
     }
@@ -173,9 +180,10 @@ bool realm_defers(const struct seat *seat)
 {
     struct realm *realm = seat->group->realm;
     const struct heap_node *top = heap_top(&realm->unnamed);
-    if (top == NULL ||
-        entrant_compare_arrival(CONTAINER_OF(top, const struct naming, node)->entrant,
-                                seat->entrant) > 0)
+    const struct entrant *first =
+        top == NULL ? NULL : CONTAINER_OF(top, const struct naming, node)->entrant;
+    if (first == NULL ||
+        (!first->facts.running && entrant_compare_arrival(first, seat->entrant) > 0))
         return false;
     list_append(&realm->deferred, &seat->group->deferred_link);
     return true;

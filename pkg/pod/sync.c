@@ -84,6 +84,8 @@ static bool tell_claim(struct gang *gang, const struct namespace_object *namespa
                            (stored == NULL || !workload_is_reserving(stored));
     /* Nothing but its end could hold back a pod that is past its gate. */
     owner->adopted = owner->without_quota && gang->census.live > 0;
+    /* A deleted Workload ends its pods, and keeps their slots until they have stopped. */
+    owner->adopted &= stored == NULL || !stored->meta.deleting;
     if (stored != NULL)
         return true;
     if (namespace != NULL &&

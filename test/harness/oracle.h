@@ -36,6 +36,8 @@ bool oracle_check_victims(const struct oracle *oracle, struct error *error);
 bool oracle_check_jobs(const struct store *store, struct error *error);
 /* Whether it is a pod group's, and some of the pods are still to be made. */
 bool oracle_lacks_pods(const struct store *store, const struct json *workload);
+/* Whether its queue froze between its reservation and the answer of its check. */
+bool oracle_awaits_thaw(const struct store *store, const struct json *workload);
 
 /* test/explain reads Jobs by these names. */
 #define oracle_job_runs fact_job_runs

@@ -49,6 +49,14 @@ bool oracle_lacks_pods(const struct store *store, const struct json *workload)
     return true;
 }
 
+bool oracle_awaits_thaw(const struct store *store, const struct json *workload)
+{
+    const struct json *queue = store_get(store, TYPE_CLUSTER_QUEUE, NULL,
+                                         tree_text(workload, "status.admission.clusterQueue"));
+    return !tree_is_true(workload, "Admitted") && !tree_is_true(workload, "Evicted") &&
+           text_equal(tree_text(queue, "status.state"), "Frozen") && !fact_is_deleted(queue);
+}
+
 static const char *fault_of_running(const struct store *store, const struct json *job,
                                     const struct json *workload)
 {
@@ -75,11 +83,12 @@ static bool is_restored(const struct json *job)
                       tree_text(job, "spec.template.spec.nodeSelector.pool"));
 }
 
-static const char *fault_of_waiting(const struct json *job, const struct json *workload)
+static const char *fault_of_waiting(const struct store *store, const struct json *job,
+                                    const struct json *workload)
 {
     const struct json *pod_set = json_first(json_at(workload, "spec.podSets"));
     if (model_holds_quota(workload))
-        return "holds quota and does not run";
+        return oracle_awaits_thaw(store, workload) ? NULL : "holds quota and does not run";
     if (tree_is_true(workload, CANCELLED))
         return job_kind_of(job) == NULL || fact_is(job, TYPE_JOB) ? "is cancelled and has not ended"
                                                                   : NULL;
@@ -113,7 +122,7 @@ static const char *fault_of_job(const struct store *store, const struct json *jo
                    : "waits for neither quota nor a slot";
     if (workload == NULL)
         return "has no Workload";
-    return runs ? fault_of_running(store, job, workload) : fault_of_waiting(job, workload);
+    return runs ? fault_of_running(store, job, workload) : fault_of_waiting(store, job, workload);
 }
 
 static const char *fault_of_workload(const struct store *store, const struct json *workload)
@@ -167,7 +176,9 @@ static bool check_runners(const struct store *store, struct error *error)
         if (group == NULL || !fact_owns(group, version->object))
             continue;
         const char *fault =
-            model_holds_quota(version->object) ? "holds quota and has no pod" : NULL;
+            model_holds_quota(version->object) && !oracle_awaits_thaw(store, version->object)
+                ? "holds quota and has no pod"
+                : NULL;
         if (pod != NULL)
             fault = fault_of_running(store, pod, version->object);
         if (fault != NULL)

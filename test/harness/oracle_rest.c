@@ -58,24 +58,40 @@ static bool check_usage(const struct model_node *node, const struct json *queue,
     return true;
 }
 
+static void leave_out(struct model_node *node, const struct json *workload)
+{
+    struct amounts amounts = model_admitted_amounts(workload);
+    for (size_t f = 0; f < MODEL_FLAVORS; f++)
+        for (size_t r = 0; r < MODEL_RESOURCES; r++)
+            node->used.of[f][r] -= amounts.of[f][r];
+}
+
 static bool check_status(const struct store *store, const struct model_node *node,
                          const struct json *queue, struct error *error)
 {
     int64_t pending = 0;
+    int64_t reserving = 0;
     int64_t admitted = 0;
+    struct model_node admitted_only = *node;
     MAP_FOR_EACH (const struct version, workload, &store->current[TYPE_WORKLOAD]) {
         pending +=
             is_pending_in(workload->object, node->name) && !stands_aside(store, workload->object);
-        admitted += model_holds_quota(workload->object) &&
-                    spec_says(workload->object, "queueName", node->name);
+        if (!model_holds_quota(workload->object) ||
+            !spec_says(workload->object, "queueName", node->name))
+            continue;
+        reserving++;
+        if (oracle_awaits_thaw(store, workload->object))
+            leave_out(&admitted_only, workload->object);
+        else
+            admitted++;
     }
-    if (admitted == 0 && json_at(queue, "metadata.deletionTimestamp") != NULL)
+    if (reserving == 0 && json_at(queue, "metadata.deletionTimestamp") != NULL)
         return error_set(error, "ClusterQueue %s is stuck on its finalizer", node->name);
     /* Work behind a stopped LocalQueue may or may not count as pending. */
     return check_count(queue, "pendingWorkloads", node->reachable ? pending : 0, pending, error) &&
-           check_count(queue, "reservingWorkloads", admitted, admitted, error) &&
+           check_count(queue, "reservingWorkloads", reserving, reserving, error) &&
            check_count(queue, "admittedWorkloads", admitted, admitted, error) &&
-           check_usage(node, queue, "status.flavorsUsage", error) &&
+           check_usage(&admitted_only, queue, "status.flavorsUsage", error) &&
            check_usage(node, queue, "status.flavorsReservation", error);
 }
 

@@ -70,3 +70,62 @@ steps:
 - turns: [33, 331]
 - patch: {runnerGroup: ci, pods: 1}
 - turns: [37, 808]
+---
+name: Pods whose Workload is deleted keep their slot until they have stopped
+only: memory
+simulation: {refused: 7, dropped: 8, late: 8, audits: false, schemas: false}
+config: {integrations: {frameworks: [batch/job, pod, deployment, statefulset, tekton.dev/pipelinerun, tekton.dev/taskrun]}}
+steps:
+- create: {policy: wide, spec: {selector: {matchExpressions: [{key: wide, operator: Exists}]}, group: 'wide-$(metadata.labels.wide)', policy: Enqueue, limit: 1, order: Arrival, preemption: LowerPriority, maxQueued: null}}
+- check: caught-up
+- create: {runnerJob: x0, priority: low, group: a0, limit: '1', policy: Forbid, labels: {serial: '3', annotated: a0, limit: '1', global: all, wide: all}}
+- turns: [23, 733]
+- create: {pod: g2-5, gated: true, podGroup: [g2, 2], priority: mid, annotations: {sluice.dev/arrival: '4'}, labels: {serial: '4', branch: b0, wide: all}}
+- create: {pod: g2-6, gated: true, podGroup: [g2, 2], priority: mid, annotations: {sluice.dev/arrival: '4'}, labels: {serial: '4', branch: b0, wide: all}}
+- turns: [42, 194]
+- delete: {workloadOf: g2-6}
+- create: {pipelineRun: f13, labels: {family: 'yes'}}
+- create: {job: f19, labels: {serial: '19', family: null, wide: all, global: all}, annotations: {sluice.dev/arrival: '19', sluice.dev/held: 'true'}, of: {pipelineRun: f13}}
+- wait: 1077ms
+---
+name: A run that lost its Workload keeps its slot while its groups are named again
+only: memory
+simulation: {refused: 4, dropped: 8, expired: 2, audits: false, schemas: false}
+config: {integrations: {frameworks: [batch/job, pod, deployment, statefulset, tekton.dev/pipelinerun, tekton.dev/taskrun]}}
+steps:
+- create: {flavor: fast, nodeLabels: {pool: fast}}
+- create: {flavor: slow, nodeLabels: {pool: slow}}
+- create: {flavor: roomy, nodeLabels: {size: roomy}}
+- create: {check: budget}
+- create: {clusterQueue: q0, cohort: c1, quota: [{fast: {cpu: {nominalQuota: 5, lendingLimit: 5}}, slow: {cpu: {nominalQuota: 1, lendingLimit: 1}}}, {roomy: {memory: {nominalQuota: 7}}}], strategy: StrictFIFO, fungibility: {whenCanPreempt: MayStopSearch}, weight: 0, within: Never, reclaim: Any, borrowWithin: {policy: LowerPriority, maxPriorityThreshold: 10}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q0, queue: q0}
+- create: {clusterQueue: q2, cohort: c2, quota: [{slow: {cpu: {nominalQuota: 4, lendingLimit: 4}, memory: {nominalQuota: 0}}, fast: {cpu: {nominalQuota: 7, borrowingLimit: 0}, memory: {nominalQuota: 0, borrowingLimit: 2}}}], strategy: BestEffortFIFO, fungibility: {whenCanBorrow: TryNextFlavor}, weight: 1, within: Never, reclaim: LowerPriority, borrowWithin: {policy: Never}, checks: [{name: budget}]}
+- create: {localQueue: q2, queue: q2}
+- create: {policy: wide, spec: {selector: {matchExpressions: [{key: wide, operator: Exists}]}, group: 'wide-$(metadata.labels.wide)', policy: Replace, limit: 2, order: Arrival, preemption: Never, maxQueued: null}}
+- create: {runnerGroup: ci, pods: 2, queue: q2, labels: {kueue.x-k8s.io/priority-class: mid}, reuse: false}
+- check: caught-up
+- create: {pipelineRun: r3, held: true, priority: mid, queue: q2, annotations: {sluice.dev/arrival: '10', sluice.dev/held: 'true'}, labels: {serial: '10', wide: all}}
+- turns: [16, 487]
+- create: {pod: p5, gated: true, cpu: 2, priority: high, queue: q0, annotations: {sluice.dev/arrival: '11'}, labels: {serial: '11', branch: b1, wide: all}}
+- controllers: [60, 372]
+- turns: [54, 350]
+- create: {runnerJob: x4, priority: low, group: a1, limit: '2', policy: Enqueue, labels: {serial: '12', annotated: a1, limit: '2', wide: all}}
+- delete: {workloadOf: r3}
+- turns: [52, 31]
+---
+name: A reservation whose check passes in a Frozen queue waits for the thaw
+only: memory
+simulation: {audits: false, schemas: false}
+config: {integrations: {frameworks: [batch/job]}}
+steps:
+- create: {flavor: fast, nodeLabels: {pool: fast}}
+- create: {flavor: slow, nodeLabels: {pool: slow}}
+- create: {flavor: roomy, nodeLabels: {size: roomy}}
+- create: {check: budget}
+- create: {cohort: c0, parent: c1, quota: [{fast: {cpu: {nominalQuota: 5}, memory: {nominalQuota: 6, borrowingLimit: 0}}, slow: {cpu: {nominalQuota: 4, borrowingLimit: 2}, memory: {nominalQuota: 0, borrowingLimit: 5}}}]}
+- create: {clusterQueue: q1, cohort: c0, quota: [{fast: {cpu: {nominalQuota: 2, lendingLimit: 1}}, slow: {cpu: {nominalQuota: 2, lendingLimit: 2}}}, {roomy: {memory: {nominalQuota: 4, lendingLimit: 1}}}], strategy: BestEffortFIFO, fungibility: {whenCanBorrow: MayStopSearch}, checks: [{name: budget}]}
+- create: {localQueue: q1, queue: q1}
+- create: {job: j19, requests: {cpu: 1, memory: 2}, spec: {completions: 9, parallelism: 1}, priority: mid, queue: q1, labels: {serial: '3'}}
+- turns: [20, 108]
+- create: {cohort: c1, parent: c0, quota: [{fast: {cpu: {nominalQuota: 3}}, slow: {cpu: {nominalQuota: 3}}}, {roomy: {memory: {nominalQuota: 2, borrowingLimit: 1}}}]}
+- check: rest
