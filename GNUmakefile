@@ -77,7 +77,7 @@ test: tools ## Run unit, scenarios, hack, crds, process, faults and scenarios-re
 	@$(MAKE) --keep-going --output-sync=target test-parts
 test-parts: scenarios-real process faults crds unit scenarios hack
 
-unit: $(UNIT_TESTS:%=%.run) ## Run the unit and property tests; T=base runs only test/base
+unit: $(UNIT_TESTS:%=%.run) ## Run the unit tests and the simulation's quick set; T=base runs only test/base
 	@test -n '$^' || { echo 'test/$(T) has no unit tests' >&2; exit 1; }
 
 $(UNIT_TESTS:%=%.run): %.run: % FORCE

@@ -1,5 +1,5 @@
 /*
- * Quota arithmetic for the property tests, worked out afresh from the stored objects. It shares no
+ * Quota arithmetic for the oracles, worked out afresh from the stored objects. It shares no
  * code with the core, and knows only their small world: three flavors, cpu and memory in whole
  * units, one AdmissionCheck, and one LocalQueue named after each ClusterQueue.
  */
