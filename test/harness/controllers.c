@@ -6,6 +6,8 @@
 #include "tree.h"
 #include "world.h"
 
+#define PRIORITY_LABEL "kueue.x-k8s.io/priority-class"
+
 static const struct store *store_of(const struct world *world)
 {
     return &world->server->store;
@@ -149,6 +151,10 @@ static bool is_unwanted(const struct world *world, const struct json *pod)
         return false;
     if (!fact_is(owner, TYPE_DEPLOYMENT) && !fact_is(owner, TYPE_STATEFUL_SET))
         return !fact_job_runs(owner) || (fact_job_ended(pod) && !fact_is_tekton(owner));
+    if (fact_label(pod, SET_INDEX_LABEL) != NULL)
+        return fact_job_ended(pod) ||
+               fact_number(pod, SET_INDEX_LABEL) >=
+                   json_int(json_at(fact_owner(store_of(world), owner), "spec.replicas"), 0);
     return fact_job_ended(pod) || json_int(json_at(owner, "spec.replicas"), 0) == 0;
 }
 
@@ -191,8 +197,47 @@ static bool control_deployment(struct world *world, const struct json *set, bool
     return missing != 0;
 }
 
+/* One StatefulSet stands for the leaders' and for each group's workers'. */
+static bool control_leader_worker_set(struct world *world, const struct json *set, bool now)
+{
+    const char *name = fact_name(set);
+    bool due = world_get(world, TYPE_STATEFUL_SET, name) == NULL;
+    if (now && due)
+        world_do(world, "create",
+                 "{statefulSet: %s, of: {leaderWorkerSet: %s}, spec: {template: {metadata: {labels:"
+                 " {" QUEUE_LABEL ": %s, " PRIORITY_LABEL ": %s, leaderworkerset.sigs.k8s.io/name: "
+                 "%s}, annotations: {kueue.x-k8s.io/pod-suspending-parent: " LEADER_WORKER_FRAMEWORK
+                 "}}, spec: {restartPolicy: Always}}}}",
+                 name, name, fact_label(set, QUEUE_LABEL), fact_label(set, PRIORITY_LABEL), name);
+    return due;
+}
+
+static bool control_leaders_and_workers(struct world *world, const struct json *set, bool now)
+{
+    const struct json *owner = fact_owner(store_of(world), set);
+    bool due = owner == NULL;
+    if (now && due)
+        world_do(world, "delete", "{statefulSet: %s}", fact_name(set));
+    for (int i = 0; i < 2 * json_int(json_at(owner, "spec.replicas"), 0); i++) {
+        bool works = i % 2 == 1;
+        char *name = text_format("%s-%d%s", fact_name(set), i / 2, works ? "-1" : "");
+        bool missing = world_get(world, TYPE_POD, name) == NULL;
+        if (now && missing)
+            world_do(world, "create",
+                     "{pod: %s, of: {statefulSet: %s}, gated: true, labels: {" SET_INDEX_LABEL
+                     ": '%d'}%s}",
+                     name, fact_name(set), i / 2,
+                     works ? ", annotations: {leaderworkerset.sigs.k8s.io/leader-name: llm}" : "");
+        due |= missing;
+        free(name);
+    }
+    return due;
+}
+
 static bool control_stateful_set(struct world *world, const struct json *set, bool now)
 {
+    if (json_at(set, "metadata.ownerReferences") != NULL)
+        return control_leaders_and_workers(world, set, now);
     bool due = false;
     for (int64_t i = 0; i < json_int(json_at(set, "spec.replicas"), 0); i++) {
         char *name = text_format("%s-%d", fact_name(set), (int)i);
@@ -241,6 +286,7 @@ bool world_run_controllers(struct world *world, unsigned percent)
     due |= control_all(world, TYPE_PIPELINE_RUN, percent, control_run);
     due |= control_all(world, TYPE_TASK_RUN, percent, control_run);
     due |= control_all(world, TYPE_DEPLOYMENT, percent, control_deployment);
+    due |= control_all(world, TYPE_LEADER_WORKER_SET, percent, control_leader_worker_set);
     due |= control_all(world, TYPE_STATEFUL_SET, percent, control_stateful_set);
     due |= control_all(world, TYPE_POD, percent, control_pod);
     due |= control_all(world, TYPE_WORKLOAD, percent, control_workload);

@@ -16,6 +16,7 @@ enum {
     SLOWNESS = 30,
     /* The weight, on that scale, of a request that its core has given up on. */
     LATENESS = 6,
+    MAX_LINGERING = 2,
 };
 
 struct replica {
@@ -37,6 +38,7 @@ struct exchange {
     const char *path;
     const struct json *body;
     bool answered;
+    bool lingers; /* it has timed out, and arrives only when time passes */
     struct reply reply;
 };
 
@@ -49,6 +51,7 @@ struct driver {
     enum office office;
     size_t elected_at; /* the revision when it won the Lease */
     int64_t skew;      /* of the cores' clock from the server's */
+    bool time_passes;
     struct fleet fleet;
     struct vector exchanges;
     size_t writes;
@@ -176,6 +179,7 @@ void driver_fail_over(struct driver *driver)
     for (size_t i = driver->exchanges.count; i-- > 0;) {
         struct exchange *exchange = driver->exchanges.items[i];
         exchange->request = NULL;
+        exchange->lingers = false;
         if (exchange->answered || dice_chance(&driver->dice, 25))
             drop_exchange(driver, exchange);
     }
@@ -307,6 +311,25 @@ static bool strikes(struct driver *driver, const struct exchange *exchange, unsi
     return true;
 }
 
+static size_t count_lingering(const struct driver *driver)
+{
+    size_t count = 0;
+    VECTOR_FOR_EACH (const struct exchange, exchange, &driver->exchanges)
+        count += exchange->lingers;
+    return count;
+}
+
+void driver_land_late_requests(struct driver *driver)
+{
+    for (size_t i = driver->exchanges.count; i-- > 0;) {
+        struct exchange *exchange = driver->exchanges.items[i];
+        if (exchange->request != NULL)
+            continue;
+        carry_out(driver, exchange);
+        drop_exchange(driver, exchange);
+    }
+}
+
 static void step_exchange(struct driver *driver, struct exchange *exchange)
 {
     static const struct reply silence = {.failure = "connection reset"};
@@ -325,6 +348,8 @@ static void step_exchange(struct driver *driver, struct exchange *exchange)
         drop_exchange(driver, exchange);
     } else if (strikes(driver, exchange, faults->late, "times out, and will arrive")) {
         give_reply(driver, exchange, &silence);
+        exchange->lingers =
+            count_lingering(driver) < MAX_LINGERING && dice_chance(&driver->dice, 70);
     } else {
         exchange->answered = true;
         if (strikes(driver, exchange, faults->refused, "refused"))
@@ -379,8 +404,10 @@ bool driver_step(struct driver *driver)
     offer_replica(driver, leader, &choices);
     offer_replica(driver, &driver->standby, &choices);
     VECTOR_FOR_EACH (struct exchange, exchange, &driver->exchanges)
-        offer(&choices, (struct choice){.exchange = exchange,
-                                        .weight = exchange->request == NULL ? LATENESS : SLOWNESS});
+        if (!exchange->lingers || driver->time_passes)
+            offer(&choices,
+                  (struct choice){.exchange = exchange,
+                                  .weight = exchange->request == NULL ? LATENESS : SLOWNESS});
     bool in_order = driver->options.seed == 0;
     if ((choices.count == 0 || in_order || dice_chance(&driver->dice, 20)) &&
         fleet_step(&driver->fleet, leader->manager)) {
@@ -438,8 +465,12 @@ static bool audit(struct driver *driver, struct error *error)
 
 bool driver_run_until_idle(struct driver *driver, struct error *error)
 {
-    return driver->leader.manager == NULL ||
-           (run_all_steps(driver, error) && audit(driver, error) && run_all_steps(driver, error));
+    driver->time_passes = true;
+    bool rested =
+        driver->leader.manager == NULL ||
+        (run_all_steps(driver, error) && audit(driver, error) && run_all_steps(driver, error));
+    driver->time_passes = false;
+    return rested;
 }
 
 int64_t driver_next_wake(const struct driver *driver)

@@ -82,10 +82,21 @@ static const struct json *workload_owned_by(const struct store *store, const cha
     return found;
 }
 
+static const struct json *workload_of_index(const struct store *store, const char *index)
+{
+    MAP_FOR_EACH (const struct version, workload, &store->current[TYPE_WORKLOAD])
+        if (text_equal(fact_annotation(workload->object, SET_INDEX_ANNOTATION), index) &&
+            fact_owner(store, workload->object) != NULL)
+            return workload->object;
+    return NULL;
+}
+
 const struct json *fact_workload_of(const struct store *store, const struct json *job)
 {
     if (fact_label(job, POD_GROUP_LABEL) != NULL)
         return store_get(store, TYPE_WORKLOAD, "default", fact_label(job, POD_GROUP_LABEL));
+    if (fact_label(job, SET_INDEX_LABEL) != NULL)
+        return workload_of_index(store, fact_label(job, SET_INDEX_LABEL));
     const struct json *parent = json_first(meta(job, "ownerReferences"));
     bool shares = text_equal(tree_text(parent, "kind"), "StatefulSet");
     return workload_owned_by(store, json_text(shares ? json_get(parent, "uid") : meta(job, "uid")));

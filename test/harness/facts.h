@@ -6,6 +6,8 @@
 
 #define SLOTS "sluice.dev/Slots"
 #define CANCELLED "sluice.dev/Cancelled"
+#define SET_INDEX_LABEL "leaderworkerset.sigs.k8s.io/group-index"
+#define SET_INDEX_ANNOTATION "kueue.x-k8s.io/component-workload-index"
 #define POD_GROUP_LABEL "kueue.x-k8s.io/pod-group-name"
 
 /* Each accepts NULL. */

@@ -156,6 +156,9 @@ static bool check_workload(struct group_oracle *oracle, const struct version *ch
     struct group_member *member = member_of(oracle, job);
     if (member == NULL)
         return true;
+    if (tree_is_true(before, SLOTS) && !tree_is_true(after, SLOTS) && member->started &&
+        fact_job_runs(job))
+        return error_set(error, "gave up its slots while its job runs");
     if (!json_bool(json_at(after, "spec.active"), true)) {
         member->stepped_aside = true;
     } else if (tree_is_true(before, SLOTS) && !tree_is_true(after, SLOTS) &&

@@ -138,6 +138,12 @@ static const char *fault_of_workload(const struct store *store, const struct jso
                        !tree_is_true(workload, "WaitingForReplacementPods")
                    ? "does not say that it lacks pods"
                    : NULL;
+    if (fact_is(job, TYPE_LEADER_WORKER_SET)) {
+        int64_t index = 0;
+        (void)text_to_int64(fact_annotation(workload, SET_INDEX_ANNOTATION), &index);
+        return index >= json_int(json_at(job, "spec.replicas"), 0) ? "has outlived its replicas"
+                                                                   : NULL;
+    }
     if (job != NULL && !fact_is(job, TYPE_RUNNER_GROUP) && fact_workload_of(store, job) != workload)
         return "is its job's second Workload";
     if (fact_is(job, TYPE_STATEFUL_SET) && json_int(json_at(job, "spec.replicas"), 0) == 0)

@@ -9,6 +9,7 @@
 #define QUIET_TIME (120 * SECOND)
 /* A core that has written nothing for this long has written all that it put off. */
 #define DEFERRAL (2 * SECOND)
+#define LONGEST_REQUEST (60 * SECOND)
 
 enum { MAX_DEFERRALS = 100 };
 
@@ -169,6 +170,8 @@ static bool step_time(struct simulation *simulation, const struct json *argument
     if (text_equal(argument->key, "wait"))
         return advance(simulation, duration, error);
     if (text_equal(argument->key, "pause")) {
+        if (duration >= LONGEST_REQUEST)
+            driver_land_late_requests(simulation->driver);
         simulation->world.server->now += duration;
     } else {
         driver_shift_clock(simulation->driver, duration);

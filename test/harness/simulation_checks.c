@@ -145,6 +145,7 @@ static bool drain(struct simulation *simulation, struct error *error)
 {
     struct world *world = &simulation->world;
     delete_all(simulation, TYPE_DEPLOYMENT);
+    delete_all(simulation, TYPE_LEADER_WORKER_SET);
     delete_all(simulation, TYPE_STATEFUL_SET);
     if (store_of(simulation)->current[TYPE_RUNNER_JOB].count == 0)
         delete_all(simulation, TYPE_RUNNER_GROUP);

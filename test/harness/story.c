@@ -64,7 +64,7 @@ static void add_frameworks(const struct world_mix *mix, struct buffer *out)
     }
     buffer_add(out, trains && !has_job_sets ? ", jobset.x-k8s.io/jobset" : "");
     buffer_add(out, mix->pods || mix->pod_groups || mix->tekton ? ", pod" : "");
-    buffer_add(out, mix->serving ? ", deployment, statefulset" : "");
+    buffer_add(out, mix->serving ? ", deployment, statefulset, " LEADER_WORKER_FRAMEWORK : "");
     buffer_add(out, mix->groups || mix->tekton ? ", tekton.dev/pipelinerun" : "");
     buffer_add(out, mix->tekton ? ", tekton.dev/taskrun" : "");
 }

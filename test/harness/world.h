@@ -5,6 +5,8 @@
 #include "dice.h"
 #include "job_kinds.h"
 
+#define LEADER_WORKER_FRAMEWORK "leaderworkerset.x-k8s.io/leaderworkerset"
+
 enum { WORLD_QUEUES = 4, WORLD_POD_GROUPS = 3 };
 
 /* What a world has besides queues, cohorts and batch Jobs. */

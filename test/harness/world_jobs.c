@@ -165,6 +165,24 @@ static void submit_serving(struct world *world)
     }
 }
 
+static void submit_leader_worker_set(struct world *world)
+{
+    if (world_get(world, TYPE_LEADER_WORKER_SET, "llm") != NULL) {
+        if (world_chance(world, 30))
+            world_act(world, "delete", "{leaderWorkerSet: llm}");
+        else
+            world_act(world, "patch", "{leaderWorkerSet: llm, spec: {replicas: %u}}",
+                      world_roll(world, 3));
+        return;
+    }
+    unsigned queue = world_pick_queue(world);
+    const char *priority = pick_priority(world);
+    world_act(world, "create",
+              "{leaderWorkerSet: llm, queue: q%u, priority: %s, spec: {replicas: 2, "
+              "leaderWorkerTemplate: {size: 2, workerTemplate: &pod {spec: {" CONTAINERS "}}%s}}}",
+              queue, priority, 1U, world_chance(world, 50) ? ", leaderTemplate: *pod" : "");
+}
+
 void world_submit(struct world *world)
 {
     const struct world_mix *mix = &world->mix;
@@ -179,6 +197,8 @@ void world_submit(struct world *world)
                          WORLD_PICK(world, ", gated: true", ", gated: true, cpu: 2"));
         else if (choice == 5 && mix->pod_groups)
             submit_to_pod_group(world);
+        else if (choice == 6 && mix->serving && world_chance(world, 35))
+            submit_leader_worker_set(world);
         else if (choice == 6 && mix->serving)
             submit_serving(world);
         else if (choice == 7 && mix->tekton && world_chance(world, 50))
