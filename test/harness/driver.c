@@ -16,7 +16,7 @@ enum {
     SLOWNESS = 30,
     /* The weight, on that scale, of a request that its core has given up on. */
     LATENESS = 6,
-    MAX_LINGERING = 2,
+    MAX_LINGERING = 24,
 };
 
 struct replica {
@@ -253,6 +253,20 @@ static void send_request(struct driver *driver, struct request *request)
                   buffer_text(&request->body));
 }
 
+static size_t count_lingering(const struct driver *driver)
+{
+    size_t count = 0;
+    VECTOR_FOR_EACH (const struct exchange, exchange, &driver->exchanges)
+        count += exchange->lingers;
+    return count;
+}
+
+static bool has_room_to_send(const struct driver *driver)
+{
+    return driver->exchanges.count < MAX_IN_FLIGHT ||
+           driver->exchanges.count - count_lingering(driver) < MAX_IN_FLIGHT;
+}
+
 static void step_core(struct driver *driver, struct replica *replica)
 {
     int64_t now = core_time(driver);
@@ -262,7 +276,7 @@ static void step_core(struct driver *driver, struct replica *replica)
         replica->may_send = true;
         manager_run(replica->manager, now);
     }
-    while (replica->may_send && driver->exchanges.count < MAX_IN_FLIGHT) {
+    while (replica->may_send && has_room_to_send(driver)) {
         struct request *request = manager_next_request(replica->manager, now);
         replica->may_send = request != NULL;
         if (request != NULL && leads)
@@ -309,14 +323,6 @@ static bool strikes(struct driver *driver, const struct exchange *exchange, unsi
     log_debug(driver->options.logger, "%s %s: %s", method_name(exchange->method), exchange->path,
               fault);
     return true;
-}
-
-static size_t count_lingering(const struct driver *driver)
-{
-    size_t count = 0;
-    VECTOR_FOR_EACH (const struct exchange, exchange, &driver->exchanges)
-        count += exchange->lingers;
-    return count;
 }
 
 void driver_land_late_requests(struct driver *driver)
@@ -370,7 +376,7 @@ struct choice {
 };
 
 struct choices {
-    struct choice all[2 * (KIND_COUNT + 1) + MAX_IN_FLIGHT];
+    struct choice all[2 * (KIND_COUNT + 1) + MAX_IN_FLIGHT + MAX_LINGERING];
     size_t count;
     unsigned weight;
 };
@@ -389,7 +395,7 @@ static void offer_replica(struct driver *driver, struct replica *replica, struct
         if (feed_has_news(feed))
             offer(choices, (struct choice){replica, feed, .weight = feed->slow ? 1 : SLOWNESS});
     if (replica->has_news || replica->wake <= core_time(driver) ||
-        (replica->may_send && driver->exchanges.count < MAX_IN_FLIGHT))
+        (replica->may_send && has_room_to_send(driver)))
         offer(choices, (struct choice){replica, .weight = 2 * SLOWNESS});
 }
 

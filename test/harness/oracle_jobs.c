@@ -23,6 +23,12 @@ static int64_t pods_of(const struct json *job)
                   json_int(json_at(job, "spec.completions"), 0));
 }
 
+/* Such a pod must be replaced, whatever it exits with. */
+static bool was_evicted(const struct json *pod)
+{
+    return fact_is_deleted(pod) && tree_is_true(pod, "TerminationTarget");
+}
+
 /* How many the pod's group lacks. */
 static int64_t pods_to_come(const struct store *store, const struct json *pod)
 {
@@ -31,7 +37,7 @@ static int64_t pods_to_come(const struct store *store, const struct json *pod)
     MAP_FOR_EACH (const struct version, version, &store->current[TYPE_POD]) {
         const struct json *other = version->object;
         bool counts = text_equal(tree_text(other, "status.phase"), "Succeeded")
-                          ? json_at(other, "metadata.finalizers") != NULL
+                          ? json_at(other, "metadata.finalizers") != NULL && !was_evicted(other)
                           : !fact_job_ended(other);
         missing -= counts &&
                    text_equal(fact_label(other, POD_GROUP_LABEL), fact_label(pod, POD_GROUP_LABEL));

@@ -79,7 +79,11 @@ static void write_head(struct story *story, uint64_t seed, struct buffer *out)
     for (size_t i = 0; i < ARRAY_LENGTH(troubles); i++)
         *troubles[i] = world_chance(world, percent * 2 / 3);
     buffer_format(out, "name: Seed %" PRIu64 "\nonly: memory\nsimulation: {", seed);
-    for (size_t i = 0; i < ARRAY_LENGTH(faults); i++)
+    /* Few writes are admissions, so only a storm leaves one in doubt while its quota is wanted. */
+    bool storm = world_chance(world, percent / 3);
+    if (storm)
+        buffer_add(out, "late: 25, ");
+    for (size_t i = 0; !storm && i < ARRAY_LENGTH(faults); i++)
         if (world_chance(world, percent))
             buffer_format(out, "%s: %u, ", faults[i], 1 + world_roll(world, i < 4 ? 8 : 2));
     buffer_format(out, "audits: %s, ", world_chance(world, 15) ? "true" : "false");

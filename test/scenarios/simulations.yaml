@@ -31,45 +31,17 @@ steps:
 ---
 name: A runner's quota is held while the create of its pod may still be carried out
 only: memory
-simulation: {refused: 4, dropped: 7, lost: 4, late: 7, expired: 1, audits: false, schemas: false}
-config: {integrations: {frameworks: [batch/job, pod, deployment, statefulset]}, fairSharing: {preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]}}
+simulation: {late: 25}
 steps:
 - create: {flavor: fast, nodeLabels: {pool: fast}}
-- create: {flavor: slow, nodeLabels: {pool: slow}}
-- create: {flavor: roomy, nodeLabels: {size: roomy}}
-- create: {check: budget}
-- create: {cohort: c2, parent: c0, quota: [{slow: {cpu: {nominalQuota: 1}}, fast: {cpu: {nominalQuota: 4, borrowingLimit: 6, lendingLimit: 0}}}, {roomy: {memory: {nominalQuota: 0}}}], weight: 3}
-- create: {clusterQueue: q0, cohort: c2, quota: [{slow: {cpu: {nominalQuota: 2}, memory: {nominalQuota: 3, borrowingLimit: 3}}, fast: {cpu: {nominalQuota: 2, borrowingLimit: 4}, memory: {nominalQuota: 4}}}], strategy: BestEffortFIFO, fungibility: {whenCanBorrow: MayStopSearch}, weight: 0, within: LowerOrNewerEqualPriority, reclaim: LowerPriority, borrowWithin: {policy: LowerPriority, maxPriorityThreshold: 10}, checks: [{name: budget}]}
+- create: {clusterQueue: q0, quota: {fast: {cpu: 4, memory: 4}}}
 - create: {localQueue: q0, queue: q0}
-- create: {clusterQueue: q1, cohort: c1, quota: [{fast: {cpu: {nominalQuota: 3, borrowingLimit: 6}}}, {roomy: {memory: {nominalQuota: 3}}}], strategy: StrictFIFO, fungibility: {whenCanBorrow: TryNextFlavor}, weight: 1, within: LowerPriority, reclaim: LowerPriority, borrowWithin: {policy: LowerPriority, maxPriorityThreshold: 10}, checks: [{name: budget}]}
-- create: {localQueue: q1, queue: q1}
-- create: {runnerGroup: ci, pods: 2, queue: q0, labels: {kueue.x-k8s.io/priority-class: low}, reuse: true}
-- controllers: [60, 724]
-- create: {job: j20, requests: {cpu: 2}, spec: {completions: 9, parallelism: 1}, priority: high, queue: q1, labels: {serial: '1'}}
-- patch: {clusterQueue: q2, stop: Hold}
-- create: {job: j6, requests: {cpu: 1, memory: 2}, spec: {completions: 9, parallelism: 1}, min: '1', priority: low, queue: q2, labels: {serial: '2'}}
-- turns: [63, 471]
-- create: {runnerJob: x4, priority: high, labels: {serial: '3'}}
-- turns: [12, 774]
-- create: {runnerJob: x3, priority: mid, labels: {serial: '4'}}
-- turns: [50, 153]
-- manager: standby
-- wait: 1897ms
-- create: {pod: g1-6, gated: true, podGroup: [g1, 2], priority: low, queue: q0, labels: {serial: '5'}}
-- manager: fail-over
-- turns: [7, 778]
-- controllers: [60, 358]
-- turns: [10, 729]
-- create: {pod: g2-8, gated: true, podGroup: [g2, 2], priority: high, queue: q0, labels: {serial: '7'}}
-- turns: [1, 403]
-- controllers: [60, 487]
-- turns: [8, 983]
-- create: {job: j18, requests: {cpu: 3}, spec: {completions: 9, parallelism: 1}, priority: low, queue: q0, labels: {serial: '10'}}
-- turns: [11, 557]
-- create: {job: j2, requests: {cpu: 1}, spec: {completions: 9, parallelism: 1}, priority: mid, queue: q0, labels: {serial: '11'}}
-- turns: [33, 331]
-- patch: {runnerGroup: ci, pods: 1}
-- turns: [37, 808]
+- check: caught-up
+- create: {runnerGroup: ci, pods: 4, queue: q0}
+- turns: [200, 37]
+- patch: {runnerGroup: ci, pods: 0}
+- turns: [200, 37]
+- check: rest
 ---
 name: Pods whose Workload is deleted keep their slot until they have stopped
 only: memory
@@ -129,3 +101,47 @@ steps:
 - turns: [20, 108]
 - create: {cohort: c1, parent: c0, quota: [{fast: {cpu: {nominalQuota: 3}}, slow: {cpu: {nominalQuota: 3}}}, {roomy: {memory: {nominalQuota: 2, borrowingLimit: 1}}}]}
 - check: rest
+---
+name: A TrainJob that is listed before its runtime keeps its place
+only: memory
+simulation: {}
+config: {integrations: {frameworks: [batch/job, trainer.kubeflow.org/trainjob, jobset.x-k8s.io/jobset]}}
+steps:
+- create: {flavor: fast, nodeLabels: {pool: fast}}
+- create: {clusterQueue: q0, strategy: StrictFIFO, quota: {fast: {cpu: 1, memory: 4}}}
+- create: {localQueue: q0, queue: q0}
+- create: {clusterTrainingRuntime: torch, spec: {mlPolicy: {numNodes: 1}, template: {spec: {replicatedJobs: [{name: node, template: {metadata: {labels: {trainer.kubeflow.org/trainjob-ancestor-step: trainer}}, spec: {template: {spec: {containers: [{name: node}]}}}}}]}}}}
+- create: {trainJob: a0, queue: q0, spec: {suspend: true, runtimeRef: {name: torch}, trainer: {numNodes: 2, resourcesPerNode: {requests: {cpu: 1}}}}}
+- check: rest
+- wait: 2s
+- create: {job: j1, queue: q0}
+- check: restart
+- check: restart
+---
+name: An evicted pod that exits with 0 leaves its group waiting for a replacement
+only: memory
+simulation: {audits: false, schemas: false}
+config: {integrations: {frameworks: [batch/job, trainer.kubeflow.org/trainjob, jobset.x-k8s.io/jobset, pod, tekton.dev/pipelinerun]}}
+steps:
+- create: {flavor: fast, nodeLabels: {pool: fast}}
+- create: {flavor: slow, nodeLabels: {pool: slow}}
+- create: {clusterQueue: q0, cohort: c1, quota: [{fast: {cpu: {nominalQuota: 0}, memory: {nominalQuota: 6}}, slow: {cpu: {nominalQuota: 6}, memory: {nominalQuota: 0}}}], strategy: BestEffortFIFO, fungibility: {whenCanBorrow: TryNextFlavor}, weight: 1, within: Never, reclaim: LowerPriority, borrowWithin: {policy: LowerPriority, maxPriorityThreshold: 10}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q0, queue: q0}
+- create: {clusterQueue: q1, cohort: c0, quota: [{fast: {cpu: {nominalQuota: 2, borrowingLimit: 3}, memory: {nominalQuota: 3}}}], strategy: StrictFIFO, fungibility: {whenCanBorrow: MayStopSearch}, weight: 0, within: LowerOrNewerEqualPriority, reclaim: Any, borrowWithin: {policy: LowerPriority}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q1, queue: q1}
+- create: {policy: branch, spec: {selector: {matchExpressions: [{key: branch, operator: Exists}]}, group: 'branch-$(metadata.labels.branch)', policy: Enqueue, limit: 2, order: Arrival, preemption: LowerPriority, maxQueued: null}}
+- create: {job: f5, labels: {serial: '5', branch: b0}, annotations: {sluice.dev/arrival: '5', sluice.dev/held: 'true'}, queue: q1, cpu: 3, priority: mid}
+- create: {job: f6, labels: {serial: '6', branch: b0}, annotations: {sluice.dev/arrival: '6', sluice.dev/held: 'true'}, queue: q1, cpu: 3, priority: mid}
+- turns: [69, 576]
+- patch: {policy: branch, spec: {selector: {matchExpressions: [{key: branch, operator: Exists}]}, group: 'branch-$(metadata.labels.branch)', policy: Allow, limit: 3, order: Arrival, preemption: Never, maxQueued: null}}
+- turns: [43, 55]
+- create: {pod: g1-10, gated: true, podGroup: [g1, 2], priority: low, queue: q0, annotations: {sluice.dev/arrival: '9'}, labels: {serial: '9', branch: b0}}
+- create: {pod: g1-11, gated: true, podGroup: [g1, 2], priority: low, queue: q0, annotations: {sluice.dev/arrival: '9'}, labels: {serial: '9', branch: b0}}
+- turns: [35, 46]
+- controllers: [60, 764]
+- end: {pod: g1-11}
+- patch: {workloadOf: g1-10, active: false}
+- patch: {clusterQueue: q0, cohort: c0, quota: [{slow: {cpu: {nominalQuota: 5, borrowingLimit: 1}, memory: {nominalQuota: 0}}, fast: {cpu: {nominalQuota: 2, borrowingLimit: 1}, memory: {nominalQuota: 4}}}], strategy: BestEffortFIFO, fungibility: {whenCanPreempt: MayStopSearch}, weight: 0, within: LowerPriority, reclaim: LowerPriority, borrowWithin: {policy: LowerPriority, maxPriorityThreshold: 10}, spec: {admissionChecksStrategy: null}}
+- end: {pod: g1-10}
+- check: restart
+- check: drain
