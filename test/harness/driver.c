@@ -7,6 +7,8 @@
 
 /* How long the core may hold back a write that can wait, such as a status. */
 #define LONGEST_DEFERRAL (5 * SECOND)
+/* The API server gives a request up after this. */
+#define LONGEST_REQUEST (60 * SECOND)
 
 enum {
     MAX_IN_FLIGHT = 6,
@@ -37,8 +39,9 @@ struct exchange {
     enum method method;
     const char *path;
     const struct json *body;
+    int64_t sent_at;
     bool answered;
-    bool lingers; /* it has timed out, and arrives only when time passes */
+    bool lingers; /* it has timed out, and arrives only once the core is left to rest */
     struct reply reply;
 };
 
@@ -51,7 +54,7 @@ struct driver {
     enum office office;
     size_t elected_at; /* the revision when it won the Lease */
     int64_t skew;      /* of the cores' clock from the server's */
-    bool time_passes;
+    bool runs_until_idle;
     struct fleet fleet;
     struct vector exchanges;
     size_t writes;
@@ -239,6 +242,7 @@ static void send_request(struct driver *driver, struct request *request)
     struct exchange *exchange = ALLOC(struct exchange);
     struct error error = {0};
     exchange->request = request;
+    exchange->sent_at = driver->server->now;
     exchange->method = request->method;
     exchange->path = arena_text(&exchange->arena, buffer_text(&request->path));
     if (request->body.length > 0)
@@ -325,15 +329,17 @@ static bool strikes(struct driver *driver, const struct exchange *exchange, unsi
     return true;
 }
 
-void driver_land_late_requests(struct driver *driver)
+void driver_pause(struct driver *driver, int64_t duration)
 {
+    int64_t end = driver->server->now + duration;
     for (size_t i = driver->exchanges.count; i-- > 0;) {
         struct exchange *exchange = driver->exchanges.items[i];
-        if (exchange->request != NULL)
+        if (exchange->request != NULL || end < exchange->sent_at + LONGEST_REQUEST)
             continue;
         carry_out(driver, exchange);
         drop_exchange(driver, exchange);
     }
+    driver->server->now = end;
 }
 
 static void step_exchange(struct driver *driver, struct exchange *exchange)
@@ -410,7 +416,7 @@ bool driver_step(struct driver *driver)
     offer_replica(driver, leader, &choices);
     offer_replica(driver, &driver->standby, &choices);
     VECTOR_FOR_EACH (struct exchange, exchange, &driver->exchanges)
-        if (!exchange->lingers || driver->time_passes)
+        if (!exchange->lingers || driver->runs_until_idle)
             offer(&choices,
                   (struct choice){.exchange = exchange,
                                   .weight = exchange->request == NULL ? LATENESS : SLOWNESS});
@@ -471,11 +477,11 @@ static bool audit(struct driver *driver, struct error *error)
 
 bool driver_run_until_idle(struct driver *driver, struct error *error)
 {
-    driver->time_passes = true;
+    driver->runs_until_idle = true;
     bool rested =
         driver->leader.manager == NULL ||
         (run_all_steps(driver, error) && audit(driver, error) && run_all_steps(driver, error));
-    driver->time_passes = false;
+    driver->runs_until_idle = false;
     return rested;
 }
 

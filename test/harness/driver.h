@@ -35,8 +35,8 @@ void driver_set_faults(struct driver *driver, struct faults faults);
 void driver_reseed(struct driver *driver, uint64_t seed);
 /* Sets the cores' clock forward or back. The server's stays. */
 void driver_shift_clock(struct driver *driver, int64_t duration);
-/* Carries out the requests that have timed out, as a server does within a minute or never. */
-void driver_land_late_requests(struct driver *driver);
+/* Time passes with the cores stopped. Late requests land before the server would give them up. */
+void driver_pause(struct driver *driver, int64_t duration);
 
 /* A stalled watch delivers nothing until it is resumed or restarted. KIND_COUNT means all. */
 void driver_stall(struct driver *driver, enum kind_id kind, bool stalled);

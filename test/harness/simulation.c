@@ -9,7 +9,6 @@
 #define QUIET_TIME (120 * SECOND)
 /* A core that has written nothing for this long has written all that it put off. */
 #define DEFERRAL (2 * SECOND)
-#define LONGEST_REQUEST (60 * SECOND)
 
 enum { MAX_DEFERRALS = 100 };
 
@@ -170,9 +169,7 @@ static bool step_time(struct simulation *simulation, const struct json *argument
     if (text_equal(argument->key, "wait"))
         return advance(simulation, duration, error);
     if (text_equal(argument->key, "pause")) {
-        if (duration >= LONGEST_REQUEST)
-            driver_land_late_requests(simulation->driver);
-        simulation->world.server->now += duration;
+        driver_pause(simulation->driver, duration);
     } else {
         driver_shift_clock(simulation->driver, duration);
         simulation->set_back += MAX_OF(-duration, 0);

@@ -14,7 +14,7 @@ struct story {
     struct world world; /* only makes up the steps */
     struct simulation *simulation;
     FILE *script;
-    bool crashes, standby, stalls, jumps;
+    bool crashes, standby, stalls, jumps, storm;
     bool failed;
     struct error *error;
 };
@@ -80,10 +80,13 @@ static void write_head(struct story *story, uint64_t seed, struct buffer *out)
         *troubles[i] = world_chance(world, percent * 2 / 3);
     buffer_format(out, "name: Seed %" PRIu64 "\nonly: memory\nsimulation: {", seed);
     /* Few writes are admissions, so only a storm leaves one in doubt while its quota is wanted. */
-    bool storm = world_chance(world, percent / 3);
-    if (storm)
+    story->storm = world_chance(world, percent / 3);
+    if (story->storm) {
         buffer_add(out, "late: 25, ");
-    for (size_t i = 0; !storm && i < ARRAY_LENGTH(faults); i++)
+        world->preemption = true;
+        world->mix.fewer_queues = WORLD_QUEUES - 2;
+    }
+    for (size_t i = 0; !story->storm && i < ARRAY_LENGTH(faults); i++)
         if (world_chance(world, percent))
             buffer_format(out, "%s: %u, ", faults[i], 1 + world_roll(world, i < 4 ? 8 : 2));
     buffer_format(out, "audits: %s, ", world_chance(world, 15) ? "true" : "false");
@@ -193,6 +196,9 @@ static void tell(struct story *story)
     for (unsigned left = LEAST_EVENTS + world_roll(world, MORE_EVENTS); left > 0 && !story->failed;
          left--) {
         make_event(story);
+        /* So that the core tries again before a late write has landed. */
+        if (story->storm && world_chance(world, 40))
+            world_act(world, "pause", "1s");
         unsigned turns = world_roll(world, MAX_TURNS);
         world_act(world, "turns", "[%u, %u]", turns, world_roll(world, DIE_SIDES));
     }

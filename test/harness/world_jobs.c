@@ -127,9 +127,8 @@ static void submit_plain(struct world *world, enum type_id type, const char *wor
     buffer_release(&fields);
 }
 
-static void submit_to_pod_group(struct world *world)
+static void submit_to_pod_group(struct world *world, unsigned group)
 {
-    unsigned group = world_roll(world, WORLD_POD_GROUPS);
     char *shared = world->pod_groups[group];
     if (shared[0] == '\0') {
         struct buffer fields = {0};
@@ -196,7 +195,7 @@ void world_submit(struct world *world)
             submit_plain(world, TYPE_POD, "pod", "p",
                          WORLD_PICK(world, ", gated: true", ", gated: true, cpu: 2"));
         else if (choice == 5 && mix->pod_groups)
-            submit_to_pod_group(world);
+            submit_to_pod_group(world, world_roll(world, WORLD_POD_GROUPS));
         else if (choice == 6 && mix->serving && world_chance(world, 35))
             submit_leader_worker_set(world);
         else if (choice == 6 && mix->serving)
@@ -237,11 +236,14 @@ void world_end_job(struct world *world)
     const struct json *job = pick_job(world);
     if (job == NULL)
         return;
-    if (world_chance(world, 30))
+    const char *group = fact_label(job, POD_GROUP_LABEL);
+    if (world_chance(world, group == NULL ? 30 : 60))
         world_act(world, "delete", "{%s: %s}", shorthand_word(job), fact_name(job));
     else
         world_act(world, "end", "{%s: %s%s}", shorthand_word(job), fact_name(job),
                   world_chance(world, 30) ? ", failed: true" : "");
+    if (group != NULL && world_chance(world, 60))
+        submit_to_pod_group(world, (unsigned)(group[1] - '0'));
 }
 
 void world_meddle_with_job(struct world *world)
