@@ -52,7 +52,9 @@ static char *take_from_new_chunk(struct arena *arena, size_t bytes)
     /* A large allocation goes behind the current chunk, whose free space stays in use. */
     if (bytes > LARGEST_CHUNK_BYTES / 4)
         return chunk_insert(current == NULL ? &arena->chunk : &current->next, bytes)->bytes;
-    return start_chunk(arena, MAX_OF(capacity, bytes), bytes);
+    char *memory = start_chunk(arena, MAX_OF(capacity, bytes + GUARD_BYTES), bytes);
+    arena->chunk->used += GUARD_BYTES;
+    return memory;
 }
 
 void arena_reserve(struct arena *arena, size_t bytes)
@@ -67,9 +69,10 @@ size_t arena_size(const struct arena *arena)
     for (const struct arena_chunk *chunk = arena->chunk; chunk != NULL; chunk = chunk->next) {
         if (chunk->capacity == 0)
             return SIZE_MAX;
-        /* Each chunk starts aligned, and its contents would have to again, after a guard. */
-        size_t before = chunk->next == NULL ? 0 : chunk->next->used;
-        size += chunk->used + GUARD_BYTES + (-(before + GUARD_BYTES) % MAX_ALIGNMENT);
+        /* Each chunk starts aligned, and its contents would have to again. */
+        size += chunk->used;
+        if (chunk->next != NULL)
+            size += -(size_t)chunk->next->used % MAX_ALIGNMENT;
     }
     return size > LARGEST_CHUNK_BYTES ? SIZE_MAX : size;
 }
@@ -80,10 +83,10 @@ static inline char *take(struct arena *arena, size_t bytes, size_t alignment)
     if (chunk == NULL)
         return take_from_new_chunk(arena, bytes);
     size_t mask = MAX_OF(alignment, (size_t)GUARD_BYTES + (GUARD_BYTES == 0)) - 1;
-    size_t start = (chunk->used + GUARD_BYTES + mask) & ~mask;
-    if (start > chunk->capacity || bytes > chunk->capacity - start)
+    size_t start = (chunk->used + mask) & ~mask;
+    if (start + GUARD_BYTES > chunk->capacity || bytes > chunk->capacity - start - GUARD_BYTES)
         return take_from_new_chunk(arena, bytes);
-    chunk->used = (uint32_t)(start + bytes);
+    chunk->used = (uint32_t)(start + bytes + GUARD_BYTES);
     ASAN_UNPOISON_MEMORY_REGION(chunk->bytes + start, bytes);
     return chunk->bytes + start;
 }
