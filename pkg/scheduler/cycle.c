@@ -82,7 +82,8 @@ enum ending {
 
 /*
  * The screen is tried when many classes are likely to be refused as before: in a tree that has been
- * woken, and after each decision. One that fails is not repeated until rounds have done as much.
+ * woken, and after each decision. After one that fails, rounds do as much before the cycle pauses
+ * or screens again. Or else screens would fill every slice of a long cycle.
  */
 static enum ending play_rounds(struct scheduler *scheduler, struct cohort_node *root,
                                const struct vector *scope, bool woken)
@@ -100,7 +101,7 @@ static enum ending play_rounds(struct scheduler *scheduler, struct cohort_node *
     enum round_result result = ROUND_PROGRESS;
     while (result == ROUND_PROGRESS && !victims_are_leaving(scheduler, root)) {
         size_t tried = scheduler->heads_tried, decisions = scheduler->decisions;
-        if (slice_is_spent(scheduler))
+        if (slice_is_spent(scheduler) && tried >= next_screen)
             return ENDING_PAUSED;
         if (screen_is_due && tried >= next_screen) {
             screened = screen_parks_all(scheduler, scope);

@@ -43,6 +43,7 @@ static bool is_greedier(const struct borrower *a, const struct borrower *b)
 static void add_borrower(struct rivals *rivals, const struct cell *cell)
 {
     const struct cluster_queue *queue = cell->node->queue;
+    assert(queue != NULL);
     struct borrower borrower = {queue, cohort_share(cell->node, LAYER_PLANNED), false};
     if (rivals->in_depth && queue->all->core->settings->fair_sharing &&
         is_greedier(&borrower, &rivals->greediest[1]))

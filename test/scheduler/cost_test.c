@@ -1,13 +1,12 @@
-/* Guards the core's speed by counts: plans tried, allocations and requests, whatever the backlog.
- */
+/* Guards the core's speed by counts: plans, allocations and requests, whatever the backlog. */
+#include "harness/tree.h"
 #include "sluice/manager.h"
 #include "support/rig.h"
 #include "support/unit.h"
 
 enum { QUEUES = 8, FINISHES = 40, SHORT_LINE = 60, LONG_LINE = 240 };
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): ASan's; gcc has no
-// header.
+/* AddressSanitizer's, for which GCC has no header. */
 int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void *, size_t),
                                               void (*on_free)(const volatile void *));
 
@@ -54,8 +53,9 @@ static const struct cost_case {
 static struct counts for_each(const struct costs *costs, size_t events)
 {
     ck_assert_uint_gt(events, 0);
-    return (struct counts){(double)costs->plans / events, (double)costs->heads / events,
-                           (double)costs->allocations / events, (double)costs->requests / events};
+    double count = (double)events;
+    return (struct counts){(double)costs->plans / count, (double)costs->heads / count,
+                           (double)costs->allocations / count, (double)costs->requests / count};
 }
 
 static void count(const struct cost_case *c, struct counts *finish, struct counts *admission)
@@ -106,9 +106,38 @@ START_TEST(an_event_costs_no_more_in_a_longer_line)
 }
 END_TEST
 
+static void add_workload(struct rig *rig, size_t millicpus)
+{
+    struct json *workload =
+        tree_yaml(&rig->server.arena,
+                  "{metadata: {name: w%zu, namespace: team-0}, spec: {queueName: batch-0, podSets: "
+                  "[{name: main, count: 1, template: {spec: {containers: [{resources: {requests: "
+                  "{cpu: %zum}}}]}}}]}}",
+                  millicpus, millicpus);
+    manager_watch_event(rig->manager, KIND_WORKLOAD, false,
+                        yes_server_save(&rig->server, workload));
+    arena_reset(&rig->server.arena);
+}
+
+START_TEST(a_cycle_of_many_slices_tries_each_class_a_few_times)
+{
+    enum { CLASSES = 1200, OVER_HALF_THE_QUOTA = 5000 };
+    struct rig *rig = rig_new(1, false);
+    for (size_t i = 0; i < CLASSES; i++)
+        add_workload(rig, OVER_HALF_THE_QUOTA + i);
+    rig_play_busy(rig, SECOND);
+    struct costs costs = rig_take_costs(rig);
+    ck_assert_uint_eq(costs.admitted, 1);
+    ck_assert_uint_le(costs.heads, 8 * CLASSES);
+    rig_free(rig);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("costs");
-    UNIT_ADD_TABLE(unit_case(suite, "counts"), an_event_costs_no_more_in_a_longer_line, cost_cases);
+    TCase *tcase = unit_case(suite, "counts");
+    UNIT_ADD_TABLE(tcase, an_event_costs_no_more_in_a_longer_line, cost_cases);
+    tcase_add_test(tcase, a_cycle_of_many_slices_tries_each_class_a_few_times);
     return suite;
 }

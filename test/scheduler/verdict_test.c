@@ -55,7 +55,7 @@ static void add_queue(struct world *world, size_t number, bool nested)
     struct buffer yaml = {0};
     buffer_format(&yaml,
                   "{metadata: {name: q%zu, annotations: {%s}}, spec: {namespaceSelector: {}, ",
-                  number, PICK(world, "", "", "", "", "", ANNOTATION_MIN_RUN_TIME ": 20s"));
+                  number, unit_random(&world->seed, 6) == 5 ? ANNOTATION_MIN_RUN_TIME ": 20s" : "");
     buffer_format(&yaml, "cohortName: %s, ", nested ? PICK(world, "root", "branch") : "root");
     buffer_format(&yaml, "fairSharing: {weight: %s}, ", PICK(world, "1", "1", "1", "2", "0"));
     buffer_format(&yaml, "queueingStrategy: %s, ",
