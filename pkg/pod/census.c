@@ -22,8 +22,7 @@ static enum pod_standing standing_of(const struct pod_record *record)
     if (ended)
         return STANDING_LOST;
     if (pod->gated)
-        return writer_is_busy(&record->slot) && record->sent == POD_START ? STANDING_RUNS
-                                                                          : STANDING_WAITS;
+        return pod_is_starting(record) ? STANDING_RUNS : STANDING_WAITS;
     return pod->meta.deleting || is_evicted(pod) ? STANDING_LEAVES : STANDING_RUNS;
 }
 

@@ -89,7 +89,7 @@ static struct gang *open_gang(struct pods *all, const char *namespace, const cha
     return gang;
 }
 
-static void join_gang(struct pods *all, struct pod_record *record)
+void pod_join_gang(struct pods *all, struct pod_record *record)
 {
     const struct queued_pod *pod = record->pod;
     struct arena *scratch = &all->core->scratch;
@@ -136,7 +136,7 @@ static void pod_changed(struct pods *all, const char *key, const struct queued_p
     }
     record->pod = pod;
     record->placed_against = 0;
-    join_gang(all, record);
+    pod_join_gang(all, record);
 }
 
 static void workload_changed(struct pods *all, const struct object *object, bool deleted)
@@ -168,13 +168,14 @@ static void parent_changed(struct pods *all, const struct object *parent, bool c
         if (!came_or_went || parent->kind != KIND_LEADER_WORKER_SET)
             continue;
         LIST_FOR_EACH (struct pod_record, record, &gang->pods, link) {
-            if (record->pod->parent.kind == parent->kind &&
+            /* One whose start may land stays with the Workload that it would run on. */
+            if (!pod_is_starting(record) && record->pod->parent.kind == parent->kind &&
                 text_equal(record->pod->parent.name, parent->name))
                 vector_push(&movers, record);
         }
     }
     VECTOR_FOR_EACH (struct pod_record, record, &movers)
-        join_gang(all, record);
+        pod_join_gang(all, record);
     vector_release(&movers);
 }
 

@@ -142,7 +142,13 @@ static inline bool gang_has_parent(const struct gang *gang)
     return gang->parent_name.kind != KIND_COUNT;
 }
 
+static inline bool pod_is_starting(const struct pod_record *record)
+{
+    return writer_is_busy(&record->slot) && record->sent == POD_START;
+}
+
 /* pods.c */
+void pod_join_gang(struct pods *all, struct pod_record *record);
 void gang_free(struct gang *gang);
 
 /* census.c */

@@ -149,6 +149,9 @@ void pod_request_done(struct write_slot *slot, const struct reply *reply)
     const struct condition *mark = conditions_true(&pod->conditions, CONDITION_TERMINATION_TARGET);
     const struct condition *notice = conditions_true(&pod->conditions, CONDITION_HELD_BACK);
     bool succeeded = reply->status == 200;
+    /* Its parent may have come or gone meanwhile. */
+    if (!succeeded && record->sent == POD_START)
+        pod_join_gang(record->gang->namespace->all, record);
     if (succeeded && record->sent == POD_START)
         notice_start(record->gang);
     else if (succeeded && mark != NULL && (record->sent == POD_MARK || record->sent == POD_FAIL))

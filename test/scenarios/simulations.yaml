@@ -145,3 +145,33 @@ steps:
 - end: {pod: g1-10}
 - check: restart
 - check: drain
+---
+name: A pod that starts as its LeaderWorkerSet is deleted keeps its quota until it stops
+only: memory
+simulation: {late: 25, audits: false, schemas: false}
+config: {integrations: {frameworks: [batch/job, kubeflow.org/pytorchjob, deployment, statefulset, leaderworkerset.x-k8s.io/leaderworkerset]}}
+steps:
+- create: {flavor: fast, nodeLabels: {pool: fast}}
+- create: {flavor: slow, nodeLabels: {pool: slow}}
+- create: {flavor: roomy, nodeLabels: {size: roomy}}
+- create: {clusterQueue: q0, cohort: c1, quota: [{slow: {cpu: {nominalQuota: 4, lendingLimit: 3}}}, {roomy: {memory: {nominalQuota: 2}}}], strategy: BestEffortFIFO, fungibility: {whenCanPreempt: MayStopSearch}, weight: 0, within: LowerPriority, reclaim: Any, borrowWithin: {policy: Never}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q0, queue: q0}
+- turns: [30, 872]
+- create: {statefulSet: db, queue: q1, priority: mid, spec: {replicas: 2, template: {metadata: {labels: {kueue.x-k8s.io/queue-name: q1, kueue.x-k8s.io/priority-class: mid}, annotations: {kueue.x-k8s.io/pod-suspending-parent: statefulset}}, spec: {restartPolicy: Always}}}}
+- turns: [38, 458]
+- create: {leaderWorkerSet: llm, queue: q0, priority: high, spec: {replicas: 2, leaderWorkerTemplate: {size: 2, workerTemplate: &pod {spec: {containers: [{name: main, image: busybox, resources: {requests: {cpu: 1}}}]}}}}}
+- turns: [50, 517]
+- pause: 1s
+- turns: [18, 780]
+- manager: restart
+- turns: [47, 406]
+- turns: [20, 65]
+- controllers: [60, 737]
+- turns: [3, 313]
+- turns: [23, 78]
+- create: {job: j4, requests: {cpu: 1, memory: 1}, spec: {completions: 9, parallelism: 2}, min: '1', priority: low, queue: q0, labels: {serial: '2'}}
+- pause: 1s
+- turns: [19, 823]
+- delete: {leaderWorkerSet: llm}
+- pause: 1s
+- turns: [48, 46]
