@@ -108,7 +108,7 @@ $(call python_runs,*): %.run: % tools FORCE
 
 faults-long: all tools ## The same with 2,000 Jobs, 20 kills and silent connections, optimised
 	$(Q)SLUICE=$(abspath $(BUILD)/sluice) PYTHONPATH=$(CURDIR)/test/support FAULT_JOBS=2000 FAULT_KILLS=20 \
-		FAULT_SILENCE=1 $(PYTHON) -m unittest discover -s test/faults -p 'drain_test.py'
+		FAULT_SILENCE=1 FAULT_GROWTH=2048 $(PYTHON) -m unittest discover -s test/faults -p 'drain_test.py'
 
 CONFORMANCE ?= ../shared/conformance
 EXCEPTIONS = $(shell grep '^[a-z]' .ci/replay-exceptions)

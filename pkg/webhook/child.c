@@ -31,12 +31,14 @@ static void guard_child(struct verdict *verdict, const struct job_parent *parent
     if (old->suspended && !new->suspended)
         verdict_refuse(verdict, "spec: this %s is part of %s %s, and starts with it", verdict->kind,
                        parent->kind, parent->name);
-    if (ancestry != ANCESTRY_FREE && (verdict_job_grows(verdict) || old->exempt != new->exempt))
+    verdict_keep_stamp(verdict);
+    if (ancestry == ANCESTRY_FREE)
+        return;
+    if (verdict_job_grows(verdict) || old->exempt != new->exempt)
         verdict_refuse(verdict, "spec: this %s runs on the quota of %s %s, so resize that instead",
                        verdict->kind, parent->kind, parent->name);
-    /* Without its stamp, its later changes would reach no webhook. */
-    if (old->traits.user != NULL && !text_equal(old->traits.user, new->traits.user))
-        verdict_refuse(verdict, ANNOTATION_PATH(ANNOTATION_USER) ": cannot be changed");
+    /* A spec that cannot be counted shows no growth. */
+    verdict_weigh(verdict, &verdict->old, NULL);
 }
 
 void verdict_validate_child(struct verdict *verdict)

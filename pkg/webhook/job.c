@@ -120,12 +120,18 @@ static bool is_sluices_to_start(const struct verdict *verdict)
     return verdict->view->manager_user != NULL && is_queued(verdict, job_of(&verdict->new));
 }
 
+static bool changes_partial_parallelism(const struct verdict *verdict)
+{
+    const struct job_object *old = job_of(&verdict->old), *new = job_of(&verdict->new);
+    return old->wanted.pod_sets[0].min_count > 0 && old->parallelism != new->parallelism;
+}
+
 /* Its controller would make the pods before Sluice could stop it, and they may be slow to end. */
 static bool would_outrun_admission(const struct verdict *verdict)
 {
     const struct job_object *old = job_of(&verdict->old);
     if (!old->suspended)
-        return old->wanted.pod_sets[0].min_count == 0 && verdict_job_grows(verdict);
+        return !changes_partial_parallelism(verdict) && verdict_job_grows(verdict);
     const struct workload_object *workload = find_workload(verdict);
     return workload != NULL && text_equal(workload->owner_uid, old->meta.uid) &&
            workload_may_run(workload);
@@ -241,7 +247,7 @@ static void guard_running(struct verdict *verdict)
             verdict->kind);
     if (old->completions_follow_parallelism != new->completions_follow_parallelism)
         refuse_change(verdict, ANNOTATION_PATH(ANNOTATION_COMPLETIONS_FOLLOW));
-    if (old->wanted.pod_sets[0].min_count > 0 && old->parallelism != new->parallelism)
+    if (changes_partial_parallelism(verdict))
         verdict_refuse(verdict, "spec.parallelism: cannot be changed while the Job runs with "
                                 "partial admission; suspend it in the same change");
 }
@@ -276,6 +282,16 @@ static void check_queueing(struct verdict *verdict)
         verdict_warn(verdict, LABEL_PATH(LABEL_QUEUE_NAME) ": LocalQueue %s doesn't exist", queue);
 }
 
+static void guard_exemption(struct verdict *verdict)
+{
+    const struct job_object *old = job_of(&verdict->old), *new = job_of(&verdict->new);
+    if (old->exempt != new->exempt)
+        verdict_refuse(verdict, "spec: whether a %s has pods of its own cannot be changed",
+                       verdict->kind);
+    else if (old->exempt)
+        verdict_keep_stamp(verdict);
+}
+
 void verdict_validate_job(struct verdict *verdict)
 {
     const struct job_object *old = job_of(&verdict->old), *new = job_of(&verdict->new);
@@ -291,9 +307,8 @@ void verdict_validate_job(struct verdict *verdict)
         verdict_check_marks(verdict);
     if (old == NULL)
         return;
-    if (old->exempt != new->exempt && (queued || verdict_has_queue(verdict, DEFAULT_LOCAL_QUEUE)))
-        verdict_refuse(verdict, "spec: whether a %s has pods of its own cannot be changed",
-                       verdict->kind);
+    if (queued || verdict_has_queue(verdict, DEFAULT_LOCAL_QUEUE))
+        guard_exemption(verdict);
     if (!is_placed_with_parent(ancestry, queued))
         verdict_guard_placement(verdict);
     if (old->suspended && !new->suspended &&

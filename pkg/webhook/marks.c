@@ -102,6 +102,11 @@ static void guard_labels(struct verdict *verdict)
     vector_release(&reaches);
 }
 
+void verdict_keep_stamp(struct verdict *verdict)
+{
+    guard_annotation(verdict, ANNOTATION_USER, true, false);
+}
+
 static void guard_marks(struct verdict *verdict)
 {
     static const char *const terms[] = {ANNOTATION_GROUP, ANNOTATION_GROUP_POLICY,

@@ -62,6 +62,8 @@ void verdict_weigh(struct verdict *verdict, const struct version *excused, verdi
 struct job_traits verdict_traits(const struct version *version);
 /* At creation: who made it and when, whatever it claims. */
 void verdict_stamp(struct verdict *verdict);
+/* On an update of a job with no queue label, whose later changes only its stamp brings here. */
+void verdict_keep_stamp(struct verdict *verdict);
 /* Its stamps and concurrency annotations, and at creation a group that forbids it. */
 void verdict_check_marks(struct verdict *verdict);
 /* Whether new.object would be in a group, and whether it must wait for its slots. */

@@ -1,7 +1,8 @@
 """Jobs drain through a proxy with every fault on, while managers and the control plane are killed.
 
 FAULT_JOBS and FAULT_KILLS set the size, and FAULT_SEED the faults. FAULT_SILENCE=1 adds connections
-that go silent, each of which takes the manager up to 90 s to give up on.
+that go silent, each of which takes the manager up to 90 s to give up on. FAULT_GROWTH is the KiB by
+which a warm manager's memory may grow; it is unset under ASan, which holds freed memory back.
 """
 
 import contextlib
@@ -159,3 +160,7 @@ class Drain(ManagerTest):
         marks = sorted(longest)[::max(len(longest) // 5, 1)]
         print(f"\n{TOTAL} Jobs, {KILLS} kills, {len(self.memory)} managers; {checked} revisions judged; faults: {dict(self.proxy.struck)}"
               f"\nthe longest-lived manager: " + ", ".join(f"{longest[n] / 1024:.1f} MiB at Job {n}" for n in marks))
+        if "FAULT_GROWTH" in os.environ:
+            warm = [kib for _, kib in sorted(longest.items())][len(longest) // 4:]
+            self.assertGreater(max(longest) - min(longest), TOTAL / 10, "no manager lived long enough to judge its memory")
+            self.assertLess(max(warm) - warm[0], int(os.environ["FAULT_GROWTH"]))

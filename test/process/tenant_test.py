@@ -147,28 +147,43 @@ class Tenant(WebhookTest):
                 self.request("DELETE", f"{pods}/{pod['metadata']['name']}")
                 self.request("DELETE", path_of(self.started(rival)) + "?propagationPolicy=Background")
 
-    def test_no_job_rides_on_a_parent_that_did_not_make_it(self):
-        parent = self.started(self.create(f"/apis/jobset.x-k8s.io/v1alpha2/namespaces/{self.home}/jobsets", {
+    def running_job_set(self):
+        return self.started(self.create(f"/apis/jobset.x-k8s.io/v1alpha2/namespaces/{self.home}/jobsets", {
             "apiVersion": "jobset.x-k8s.io/v1alpha2", "kind": "JobSet", "metadata": {"name": "set", "labels": {QUEUE: "q"}},
             "spec": {"suspend": True, "replicatedJobs": [{"name": "w", "replicas": 1, "template": {"spec": {
                 "parallelism": 2, "template": template()}}}]}}))
+
+    def test_no_job_rides_on_a_parent_that_did_not_make_it(self):
+        parent = self.running_job_set()
         made_up = [owner(parent)[0] | {"name": "none"}]
         for owners in owner(parent), made_up:
             self.assert_refused(self.post(labels={QUEUE: "q"}, ownerReferences=owners), "metadata.ownerReferences", "JobSet")
         self.assert_refused(self.change(self.waiting(self.new(labels={QUEUE: "q"})), ownerReferences=owner(parent)),
                             "metadata.ownerReferences")
 
+    def test_a_child_answers_only_to_its_controller_and_the_garbage_collector(self):
+        """A JobSet's Jobs have no queue label, so it takes a default queue for a webhook to see them."""
+        parent = self.running_job_set()
+        self.create_kueue(f"namespaces/{self.home}/localqueues", "LocalQueue", "default", {"clusterQueue": self.cluster_queue})
+        self.sluice.wait_for("the default queue is registered", lambda: self.post(dry=True)[1]["spec"]["suspend"])
+        self.assert_refused(self.post(ownerReferences=owner(parent)), "metadata.ownerReferences")
+
         role = self.create(f"{RBAC}/clusterroles", {"metadata": {"name": f"controller-{next(NUMBERS)}"}, "rules": [
             {"apiGroups": ["batch"], "resources": ["jobs"], "verbs": ["*"]},
             {"apiGroups": ["jobset.x-k8s.io"], "resources": ["jobsets/status"], "verbs": ["patch"]}]})
         controller = self.account_with(role["metadata"]["name"])
-        child = self.new({"parallelism": 2}, token=controller, labels={QUEUE: "q"}, ownerReferences=owner(parent))
+        child = self.new({"parallelism": 2}, token=controller, ownerReferences=owner(parent))
         self.assertFalse(child["spec"]["suspend"])
         self.assert_refused(self.change(child, {"parallelism": 50}), "runs on the quota of JobSet set")
         self.assert_refused(self.change(child, ownerReferences=None), "metadata.ownerReferences")
+        self.assert_refused(self.change(child, annotations=None), "sluice.dev/user")
         self.assertEqual(self.change(child, {"suspend": True})[0], 200)
         self.assert_refused(self.change(child, {"suspend": False}), "starts with it")
         self.assertEqual(self.request("PATCH", path_of(child), {"spec": {"suspend": False}}, controller)[0], 200)
+
+        collector = self.account_with("system:controller:generic-garbage-collector")
+        self.sluice.stop()
+        self.assertEqual(self.request("PATCH", path_of(child), {"metadata": {"ownerReferences": None}}, collector)[0], 200)
 
     def test_no_way_past_a_group(self):
         self.create(f"/apis/sluice.dev/v1alpha1/namespaces/{self.home}/concurrencypolicies", {

@@ -37,6 +37,17 @@ struct review_case {
     const char *refusals[4], *warnings[3]; /* a part of each */
 };
 
+#define WAITING "metadata: {" QUEUED "}, " SUSPENDED
+#define RUNNING "metadata: {" QUEUED "}, spec: {suspend: false, parallelism: 4}"
+#define START "spec: {suspend: false}"
+#define PARTIAL "metadata: {" QUEUED ", annotations: {" K "job-min-parallelism: '2'}}"
+#define RAY "integrations: {frameworks: [batch/job, ray.io/rayjob, ray.io/raycluster]}"
+#define PODS "template: {spec: {containers: [{name: main}]}}"
+#define CLUSTER "headGroupSpec: {" PODS "}"
+#define RAY_JOB(metadata, spec)                                                                    \
+    "apiVersion: ray.io/v1, kind: RayJob, metadata: {" metadata "}, spec: {" spec "}"
+#define GUEST RAY_JOB("annotations: {" STAMPS "}", "clusterSelector: {a: b}")
+
 static const struct review_case mutations[] = {
     {"queued", .new = "metadata: {" QUEUED "}", .patch = "[" SUSPEND "]"},
     {"already suspended", .new = "metadata: {" QUEUED "}, " SUSPENDED},
@@ -81,11 +92,25 @@ static const struct review_case mutations[] = {
     {"no finalizer on update", "ClusterQueue", .old = "", .new = ""},
     {"no finalizer for a Cohort", "Cohort", .new = ""},
     {"another kind", "LocalQueue", .new = ""},
+
+    {"more pods", .old = RUNNING, .new = "spec: {parallelism: 5}", .patch = "[" SUSPEND "]",
+     .warnings = {"its new size"}},
+    {"fewer pods", .old = RUNNING, .new = "spec: {parallelism: 3}"},
+    {"other requests", .old = RUNNING, .patch = "[" SUSPEND "]", .warnings = {"its new size"},
+     .new =
+         "spec: {template: {spec: {containers: [{name: main, resources: {requests: {cpu: 1}}}]}}}"},
+    {"applied again without its placement", .old = RUNNING,
+     .new = "spec: {template: {spec: {nodeSelector: {a: b}}}}"},
+    {"more pods in no queue", .old = "spec: {parallelism: 4}", .new = "spec: {parallelism: 5}"},
+    {"a parallelism that validation refuses", .old = PARTIAL ", spec: {parallelism: 4}",
+     .new = "spec: {parallelism: 5}"},
+    {"more completions under partial admission", .new = "spec: {completions: 50}",
+     .old = PARTIAL ", spec: {completionMode: Indexed, parallelism: 50, completions: 2}",
+     .patch = "[" SUSPEND "]", .warnings = {"its new size"}},
+    {"started by its user once admitted", .old = WAITING, .new = START, .patch = "[" SUSPEND "]",
+     .cache = WORKLOAD(OWN, RESERVED(ADMITTED)), .warnings = {"until Sluice starts it"}},
 };
 
-#define WAITING "metadata: {" QUEUED "}, " SUSPENDED
-#define RUNNING "metadata: {" QUEUED "}, spec: {suspend: false, parallelism: 4}"
-#define START "spec: {suspend: false}"
 #define BAD_TIME                                                                                   \
     "metadata: {labels: {" K "queue-name: q, " K "max-exec-time-seconds: soon}}, " SUSPENDED
 #define GATES(list)                                                                                \
@@ -180,6 +205,17 @@ static const struct review_case validations[] = {
      .refusals = {"spec.parallelism: cannot"},
      .old = "metadata: {" QUEUED ", annotations: {" K
             "job-min-parallelism: '2'}}, spec: {parallelism: 4}"},
+    {"a cluster of its own beside a default queue", .settings = RAY,
+     .cache = LOCAL_QUEUE("default"), .old = GUEST,
+     .refusals = {"has pods of its own cannot be changed"},
+     .new =
+         "spec: {clusterSelector: null, shutdownAfterJobFinishes: true, rayClusterSpec: {" CLUSTER
+         "}}"},
+    {"dropping the stamps that bring that change here", .settings = RAY,
+     .cache = LOCAL_QUEUE("default"), .old = GUEST, .new = "metadata: {annotations: null}",
+     .refusals = {ANNOTATION_USER "]: cannot"}},
+    {"the same with no default queue", .settings = RAY, .old = GUEST,
+     .new = "metadata: {annotations: null}"},
     {"gates", .new = GATES("a.io/x, b.io/y")},
     {"bad gates", .new = GATES("a.io/x,,plain,a.io/x"),
      .refusals = {"\"\" is not", "\"plain\" is not", "a.io/x is listed twice"}},
@@ -286,8 +322,11 @@ static struct vector fill_cache(struct arena *arena, struct decoder *decoder, co
                            more == NULL ? "" : more))) {
         struct json *json = parse(arena, "metadata: {namespace: team}");
         json_merge(json, item);
+        const char *name = json_text(json_get(json, "kind"));
+        enum kind_id kind =
+            kind_of_job(decoder->settings, json_text(json_get(json, "apiVersion")), name);
         vector_push(&cache,
-                    object_decode(decoder, kind_named(json_text(json_get(json, "kind"))), json));
+                    object_decode(decoder, kind != KIND_COUNT ? kind : kind_named(name), json));
     }
     return cache;
 }
@@ -380,6 +419,40 @@ static void play(const struct review_case *c, enum webhook_phase phase)
     config_free(config);
     arena_release(&arena);
 }
+
+#define PARENT(labels) "{" RAY_JOB("name: p, uid: p, " labels, "rayClusterSpec: {" CLUSTER "}") "}"
+#define CONTROLLED                                                                                 \
+    "ownerReferences: [{controller: true, apiVersion: ray.io/v1, kind: RayJob, name: p, uid: p}]"
+#define CHILD                                                                                      \
+    "apiVersion: ray.io/v1, kind: RayCluster, metadata: {" CONTROLLED "}, spec: {" CLUSTER "}"
+#define WORKERS(count) "spec: {workerGroupSpecs: [{groupName: w, replicas: " count ", " PODS "}]}"
+
+static const struct review_case children[] = {
+    {"made by a user", .settings = RAY, .cache = PARENT(QUEUED), .new = CHILD,
+     .refusals = {"can name it"}},
+    {"of a parent that is not there", .settings = RAY, .new = CHILD, .refusals = {"can name it"}},
+    {"of a Job, in no group",
+     .new = "metadata: {" QUEUED ", ownerReferences: [{controller: true, " OWN "}]}"},
+    {"disowned", .settings = RAY, .cache = PARENT(QUEUED), .old = CHILD,
+     .new = "metadata: {ownerReferences: null}", .refusals = {"can remove it"}},
+    {"grown", .settings = RAY, .cache = PARENT(QUEUED), .old = CHILD, .new = WORKERS("1"),
+     .refusals = {"runs on the quota of RayJob p"}},
+    {"grown by the autoscaler of a parent in no queue", .settings = RAY, .cache = PARENT(""),
+     .old = CHILD, .new = WORKERS("1")},
+    {"grown in a way that cannot be counted", .settings = RAY, .cache = PARENT(QUEUED),
+     .old = CHILD, .new = WORKERS("2147483647, numOfHosts: 2"), .refusals = {"workerGroupSpecs"}},
+    {"given an autoscaler", .settings = RAY, .cache = PARENT(QUEUED), .old = CHILD,
+     .new = "spec: {enableInTreeAutoscaling: true}", .refusals = {"enableInTreeAutoscaling"}},
+    {"suspended", .settings = RAY, .cache = PARENT(QUEUED), .old = CHILD, .new = SUSPENDED},
+    {"unstamped", .settings = RAY, .cache = PARENT(QUEUED), .old = CHILD,
+     .new = "metadata: {annotations: null}", .refusals = {ANNOTATION_USER "]: cannot"}},
+};
+
+START_TEST(guards_children)
+{
+    play(&children[_i], WEBHOOK_VALIDATE_CHILD);
+}
+END_TEST
 
 START_TEST(mutates)
 {
@@ -486,7 +559,7 @@ START_TEST(answers_whatever_the_types_are)
         buffer_clear(&in);
         json_write(&in, review);
         *node = saved;
-        for (enum webhook_phase phase = WEBHOOK_MUTATE; phase <= WEBHOOK_VALIDATE; phase++) {
+        for (enum webhook_phase phase = WEBHOOK_MUTATE; phase <= WEBHOOK_VALIDATE_CHILD; phase++) {
             buffer_clear(&out);
             if (webhook_review(&view, phase, in.data, in.length, &out, &error))
                 ck_assert(json_is(
@@ -508,6 +581,7 @@ Suite *test_suite(void)
     TCase *tests = unit_case(suite, "review");
     UNIT_ADD_TABLE(tests, mutates, mutations);
     UNIT_ADD_TABLE(tests, validates, validations);
+    UNIT_ADD_TABLE(tests, guards_children, children);
     UNIT_ADD_TABLE(tests, names_what_is_wrong_with_a_request, malformed);
     UNIT_ADD_TABLE(tests, limits_what_a_request_may_cost, long_lists);
     UNIT_ADD_TABLE(tests, answers_whatever_the_types_are, validations);
