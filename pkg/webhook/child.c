@@ -50,7 +50,7 @@ void verdict_validate_child(struct verdict *verdict)
     const struct job_parent *named = after.kind != NULL ? &after : &before;
     if (named->kind == NULL)
         return;
-    if (same_parent(&before, &after)) {
+    if (updates && same_parent(&before, &after)) {
         if (verdict->new.object->type->adapter != NULL)
             guard_child(verdict, &after);
     } else if (gains_by_parent(verdict, &verdict->new) ||

@@ -20,7 +20,7 @@ from control_plane import ROOT
 
 sys.path.append(str(ROOT / "test/process"))
 from manager import JOBS, KUEUE, ManagerTest, scratch  # noqa: E402
-from proxy import REQUEST_FAULTS, Proxy  # noqa: E402
+from proxy import REQUEST_FAULTS, WATCH_FAULTS, Proxy  # noqa: E402
 from witness import Witness, is_true, judge  # noqa: E402
 
 TOTAL, KILLS, SEED = (int(os.environ.get(f"FAULT_{name}", usual)) for name, usual in (("JOBS", 150), ("KILLS", 2), ("SEED", 1)))
@@ -155,7 +155,7 @@ class Drain(ManagerTest):
         faults, checked = judge(self.witness.versions, self.witness.gaps, QUOTA, GROUP_LIMIT)
         self.assertEqual(faults[:10], [])
         self.assertGreater(checked, 5 * TOTAL)
-        self.assertEqual([fault for fault in REQUEST_FAULTS if not self.proxy.struck[fault]], [])
+        self.assertEqual([fault for fault in REQUEST_FAULTS + WATCH_FAULTS if not self.proxy.struck[fault]], [])
         longest = max(self.memory.values(), key=lambda samples: max(samples) - min(samples))
         marks = sorted(longest)[::max(len(longest) // 5, 1)]
         print(f"\n{TOTAL} Jobs, {KILLS} kills, {len(self.memory)} managers; {checked} revisions judged; faults: {dict(self.proxy.struck)}"

@@ -15,6 +15,7 @@ import time
 STATUSES = (401, 403, 409, 410, 429, 500, 503, 504)
 # "silent" faults leave the connection open, so they cost the manager a whole timeout.
 REQUEST_FAULTS = ("delay", "drop request", "drop reply", "cut reply", "late", "500 after", *STATUSES)
+WATCH_FAULTS = ("watch cut", "watch expired", "watch delay")
 SILENT_FAULTS = ("silent before", "silent after")
 HOP_HEADERS = {"authorization", "connection", "content-length", "host", "transfer-encoding", "accept-encoding"}
 
@@ -64,7 +65,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
         while chunk := reply.read1(65536):
-            fault = self.server.choose(("watch cut", "watch expired", "watch delay"), ("watch silent",), 0.1)
+            fault = self.server.choose(WATCH_FAULTS, ("watch silent",), 0.1)
             if fault == "watch silent":
                 return self.stay_silent()
             if fault == "watch delay":
