@@ -114,10 +114,14 @@ static bool advance(struct simulation *simulation, int64_t duration, struct erro
 
 bool simulation_catch_up(struct simulation *simulation, struct error *error)
 {
+    return simulation_catch_up_for(simulation, QUIET_TIME + simulation->set_back, error);
+}
+
+bool simulation_catch_up_for(struct simulation *simulation, int64_t duration, struct error *error)
+{
     struct driver *driver = simulation->driver;
     driver_set_faults(driver, (struct faults){0});
     driver_stall(driver, KIND_COUNT, false);
-    int64_t duration = QUIET_TIME + simulation->set_back;
     for (size_t round = 0, writes = SIZE_MAX; round < 2 || writes != driver_writes(driver);
          round++) {
         writes = driver_writes(driver);

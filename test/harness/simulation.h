@@ -46,6 +46,7 @@ bool simulation_is_sound(const struct simulation *simulation, struct error *erro
 void simulation_restart(struct simulation *simulation);
 /* Ends all faults, and waits until the core has seen and written everything. */
 bool simulation_catch_up(struct simulation *simulation, struct error *error);
+bool simulation_catch_up_for(struct simulation *simulation, int64_t duration, struct error *error);
 bool simulation_check(struct simulation *simulation, const struct json *argument,
                       struct error *error);
 bool simulation_probe(struct simulation *simulation, const struct json *job, struct error *error);

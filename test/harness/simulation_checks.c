@@ -4,6 +4,8 @@
 #include "sluice/api/runner.h"
 #include "tree.h"
 
+#define BRIEF_REST (20 * SECOND)
+
 enum { MAX_ROUNDS = 60, ALWAYS = 100 };
 
 static const struct store *store_of(const struct simulation *simulation)
@@ -11,11 +13,27 @@ static const struct store *store_of(const struct simulation *simulation)
     return &simulation->world.server->store;
 }
 
+/* Such a pod is deleted every five minutes, and made again, so any rest is brief. */
+static bool has_replica_without_queue(const struct store *store)
+{
+    MAP_FOR_EACH (const struct version, pod, &store->current[TYPE_POD]) {
+        const char *queue = fact_label(pod->object, QUEUE_LABEL);
+        if (fact_annotation(pod->object, "kueue.x-k8s.io/pod-suspending-parent") != NULL &&
+            fact_pod_is_gated(pod->object) &&
+            (store_get(store, TYPE_LOCAL_QUEUE, "default", queue) == NULL ||
+             store_get(store, TYPE_CLUSTER_QUEUE, NULL, queue) == NULL))
+            return true;
+    }
+    return false;
+}
+
 static bool settle(struct simulation *simulation, struct error *error)
 {
     driver_fleet(simulation->driver)->slow_to_stop = false;
     for (int round = 0; round < MAX_ROUNDS; round++) {
-        if (!simulation_catch_up(simulation, error))
+        bool briefly = round >= MAX_ROUNDS / 2 && has_replica_without_queue(store_of(simulation));
+        if (!(briefly ? simulation_catch_up_for(simulation, BRIEF_REST, error)
+                      : simulation_catch_up(simulation, error)))
             return false;
         size_t changes = store_of(simulation)->history.count;
         while (world_run_controllers(&simulation->world, ALWAYS))

@@ -175,3 +175,16 @@ steps:
 - delete: {leaderWorkerSet: llm}
 - pause: 1s
 - turns: [48, 46]
+---
+name: Replicas whose queue is missing are replaced only now and then
+only: memory
+simulation: {dropped: 2, audits: false, schemas: false}
+config: {integrations: {frameworks: [batch/job, deployment, statefulset, leaderworkerset.x-k8s.io/leaderworkerset]}, fairSharing: {preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]}}
+steps:
+- create: {statefulSet: db, queue: q1, priority: mid, spec: {replicas: 2, template: {metadata: {labels: {kueue.x-k8s.io/queue-name: q1, kueue.x-k8s.io/priority-class: mid}, annotations: {kueue.x-k8s.io/pod-suspending-parent: statefulset}}, spec: {restartPolicy: Always}}}}
+- controllers: [60, 679]
+- create: {deployment: web, queue: q1, priority: mid, spec: {replicas: 2, template: {metadata: {labels: {kueue.x-k8s.io/queue-name: q1, kueue.x-k8s.io/priority-class: mid}, annotations: {kueue.x-k8s.io/pod-suspending-parent: deployment}}, spec: {restartPolicy: Always}}}}
+- delete: {cohort: c0}
+- controllers: [60, 95]
+- patch: {deployment: web, spec: {replicas: 3}}
+- check: rest
