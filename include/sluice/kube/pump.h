@@ -4,7 +4,8 @@
 #include "sluice/kube.h"
 #include "sluice/kube/limiter.h"
 
-#define PUMP_MAX_IN_FLIGHT 24
+/* More would save wake-ups, but lengthen every reply and the bursts that watchers must absorb. */
+#define PUMP_MAX_IN_FLIGHT 20
 
 struct manager;
 struct pump;
