@@ -206,6 +206,21 @@ hand_over_admissions() {
     replace_all "$workloads"
 }
 
+# Kueue starts a TrainJob through an entry of runtimePatches that it adds only as the job is created.
+hand_over_train_jobs() {
+  local crd namespace job patch
+  crd=$(kubectl get crd trainjobs.trainer.kubeflow.org --ignore-not-found --output 'jsonpath={.metadata.name}')
+  [[ -n $crd ]] || return 0
+  kubectl get "$crd" --all-namespaces --output json | jq -r --arg manager kueue.x-k8s.io/manager '
+    .items[] | select(.spec.suspend and all(.spec.runtimePatches[]?; .manager != $manager)) |
+    (.spec.runtimePatches + [{$manager, trainingRuntimeSpec: {template: {spec: {}}}}]) as $runtimePatches |
+    "\(.metadata.namespace) \(.metadata.name) \({metadata: .metadata | {resourceVersion}, spec: {$runtimePatches}})"' |
+    while read -r namespace job patch; do
+      kubectl patch "$crd" "$job" --namespace "$namespace" --type merge --patch "$patch" ||
+        say "Kueue cannot start the TrainJob $namespace/$job: run stop-sluice again, or create it anew"
+    done
+}
+
 # Going on would refuse new jobs, with no start to follow.
 exit_if_replaced() { # SELECTOR SUCCESSOR_SELECTOR
   if is_stopped "$1" && ! is_stopped "$2"; then
@@ -268,9 +283,10 @@ stop-sluice() {
   remove $webhooks,apiservices $sluice
   say "Stopping Sluice"
   stop_manager $sluice
-  say "Handing the Workloads and pods over"
+  say "Handing the Workloads, pods and TrainJobs over"
   await 120 "the Workloads to be rewritten" hand_over_admissions
   label_ungrouped_pods "$managed" "$managed-"
+  hand_over_train_jobs
 }
 
 start-kueue() {

@@ -22,6 +22,7 @@ CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 DEPLOYMENTS = "/apis/apps/v1/namespaces/kueue-system/deployments"
 PODS = "/api/v1/namespaces/default/pods"
 JOB_SETS = "/apis/jobset.x-k8s.io/v1alpha2/namespaces/default/jobsets"
+TRAIN_JOBS = "/apis/trainer.kubeflow.org/v1alpha1/namespaces/default/trainjobs"
 WORKLOADS = f"{KUEUE}/namespaces/default/workloads"
 WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/{}webhookconfigurations/{}"
 KUEUE_LABELS = {"app.kubernetes.io/name": "kueue"}
@@ -101,7 +102,7 @@ class TakeoverTest(ManagerTest):
 
     def install_kueue(self):
         labels = KUEUE_LABELS | {"app.kubernetes.io/component": "controller"}
-        self.kubectl("apply", "-f", ROOT / "test/crds/foreign/jobsets.yaml")
+        self.kubectl("apply", "-f", ROOT / "test/crds/foreign/jobsets.yaml", "-f", ROOT / "test/crds/foreign/trainjobs.yaml")
         self.create("/api/v1/namespaces", {"metadata": {"name": "kueue-system"}})
         self.configure_kueue()
         self.create(DEPLOYMENTS, {"metadata": {"name": "kueue-controller-manager", "labels": labels}, "spec": {

@@ -5,7 +5,7 @@ import json
 import yaml
 
 from manager import JOBS, KUEUE, scratch, wait_for
-from takeover_fixture import CRDS, DEPLOYMENTS, JOB_SETS, POD_SPEC, PODS, WEBHOOKS, WORKLOADS, K, TakeoverTest
+from takeover_fixture import CRDS, DEPLOYMENTS, JOB_SETS, POD_SPEC, PODS, TRAIN_JOBS, WEBHOOKS, WORKLOADS, K, TakeoverTest
 from webhook_fixture import free_port
 
 AFFINITY = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [
@@ -179,10 +179,17 @@ class Takeover(TakeoverTest):
         member = self.create(PODS, plain | {"metadata": {"name": "member", "annotations": {K + "pod-suspending-parent": "statefulset"},
                                                          "labels": {K + "queue-name": "absent"}}})
         self.assertIn(K + "managed", member["metadata"]["labels"])
+        train_jobs = {"bare": (True, []), "placed": (True, ["sluice.dev/placement"]), "evicted": (True, [K + "manager"]), "running": (False, [])}
+        for name, (suspend, managers) in train_jobs.items():
+            self.create(TRAIN_JOBS, {"apiVersion": "trainer.kubeflow.org/v1alpha1", "kind": "TrainJob", "metadata": {"name": name}, "spec": {
+                "suspend": suspend, "runtimePatches": [{"manager": manager} for manager in managers] or None}})
         self.assertIn("Sluice still runs", self.script("start-kueue", self.saved, status=1))
         self.script("stop-sluice", meanwhile=lambda: self.get(f"{DEPLOYMENTS}/sluice-controller-manager")["spec"]["replicas"] or self.sluice.stop())
         self.assertNotIn(K + "managed", self.get(f"{PODS}/member")["metadata"]["labels"])
         self.assertEqual(self.get(f"{PODS}/late-0")["metadata"]["finalizers"], [K + "managed"])
+        self.assertEqual({job["metadata"]["name"]: [entry["manager"] for entry in job["spec"].get("runtimePatches") or []]
+                          for job in self.get(TRAIN_JOBS)["items"]},
+                         {"bare": [K + "manager"], "placed": ["sluice.dev/placement", K + "manager"], "evicted": [K + "manager"], "running": []})
         self.check_kueue_can_evict("late")
         self.script("start-kueue", self.saved)
         self.assertIn("replaced already", self.script("stop-sluice"))
