@@ -123,7 +123,8 @@ bool seat_follow_quota(struct seat *seat)
 
     const struct workload_object *stored = tie_stored(tie);
     bool reserving = stored != NULL && workload_is_reserving(stored);
-    bool has_pod = pod != NULL && !pod->stopped;
+    /* A create that timed out may leave a Workload beside a pod that needs none. */
+    bool has_pod = pod != NULL && !pod->stopped && (pod->queued || needed || reserving);
     bool in_doubt = reserving && !runners_reached(group->all, &seat->task, seat->doubt_ends);
     bool creating = in_doubt || (pod == NULL && writer_is_busy(&seat->slot));
     seat->pod_absent &= !in_doubt;

@@ -188,3 +188,16 @@ steps:
 - controllers: [60, 95]
 - patch: {deployment: web, spec: {replicas: 3}}
 - check: rest
+---
+name: A Workload that lands after its runner group has left its queue is deleted
+only: memory
+simulation: {late: 25, audits: false, schemas: false}
+config: {integrations: {frameworks: [batch/job, pod, deployment, statefulset, leaderworkerset.x-k8s.io/leaderworkerset, tekton.dev/pipelinerun, tekton.dev/taskrun]}, fairSharing: {preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]}}
+steps:
+- create: {runnerGroup: ci, pods: 2, queue: q0, labels: {kueue.x-k8s.io/priority-class: low}, reuse: false}
+- check: caught-up
+- patch: {runnerGroup: ci, pods: 3}
+- turns: [50, 944]
+- patch: {runnerGroup: ci, queue: null}
+- turns: [36, 616]
+- check: rest
