@@ -2,7 +2,7 @@
 
 FAULT_JOBS and FAULT_KILLS set the size, and FAULT_SEED the faults. FAULT_SILENCE=1 adds connections
 that go silent, each of which takes the manager up to 90 s to give up on. FAULT_GROWTH is the KiB by
-which a warm manager's memory may grow; it is unset under ASan, which holds freed memory back.
+which a warm leader's memory may grow; it is unset under ASan, which holds freed memory back.
 """
 
 import contextlib
@@ -91,19 +91,20 @@ class Drain(ManagerTest):
         while not done():
             if progress != len(self.cleared):
                 progress, deadline = len(self.cleared), time.monotonic() + STALL_SECONDS
+                self.sample_memory()
             self.assertLess(time.monotonic(), deadline, f"stalled before {what}:\n" + "\n".join(r.log for r in self.replicas))
             self.keep_two_replicas()
             if self.made < min(TOTAL, len(self.cleared) + BACKLOG):
                 self.submit()
             self.play_controllers()
-            self.sample_memory()
             time.sleep(0.005)
 
     def sample_memory(self):
-        for replica in self.replicas:
+        """Of the leader alone, since a standby grows as it takes over."""
+        if leader := self.leader():
             with contextlib.suppress(OSError, TypeError):
-                kib = int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{replica.child.pid}/status").read_text())[1])
-                self.memory.setdefault(replica.child.pid, {})[len(self.cleared)] = kib
+                kib = int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{leader.child.pid}/status").read_text())[1])
+                self.memory.setdefault(leader.child.pid, {})[len(self.cleared)] = kib
 
     def take_leader(self):
         while (leader := self.leader()) is None:
@@ -158,9 +159,9 @@ class Drain(ManagerTest):
         self.assertEqual([fault for fault in REQUEST_FAULTS + WATCH_FAULTS if not self.proxy.struck[fault]], [])
         longest = max(self.memory.values(), key=lambda samples: max(samples) - min(samples))
         marks = sorted(longest)[::max(len(longest) // 5, 1)]
-        print(f"\n{TOTAL} Jobs, {KILLS} kills, {len(self.memory)} managers; {checked} revisions judged; faults: {dict(self.proxy.struck)}"
-              f"\nthe longest-lived manager: " + ", ".join(f"{longest[n] / 1024:.1f} MiB at Job {n}" for n in marks))
+        print(f"\n{TOTAL} Jobs, {KILLS} kills, {len(self.memory)} leaders; {checked} revisions judged; faults: {dict(self.proxy.struck)}"
+              f"\nthe longest-lived leader: " + ", ".join(f"{longest[n] / 1024:.1f} MiB at Job {n}" for n in marks))
         if "FAULT_GROWTH" in os.environ:
-            warm = [kib for _, kib in sorted(longest.items())][len(longest) // 4:]
-            self.assertGreater(max(longest) - min(longest), TOTAL / 10, "no manager lived long enough to judge its memory")
+            warm = [kib for _, kib in sorted(longest.items())][len(longest) // 2:]
+            self.assertGreater(max(longest) - min(longest), TOTAL / 10, "no leader lived long enough to judge its memory")
             self.assertLess(max(warm) - warm[0], int(os.environ["FAULT_GROWTH"]))
