@@ -63,7 +63,7 @@ class Recovery(ManagerTest):
         manager = self.manager("--zap-log-level=debug", settings={"clientConnection": {"qps": 0.0001, "burst": 2}})
 
         def sent():
-            return re.findall(r"debug +[A-Z]+ /(?!\S*\?(?:limit=500|watch))\S+: \d", manager.log)
+            return re.findall(r"debug +[A-Z]+ /(?!\S*\?(?:limit=|watch))\S+: \d", manager.log)
         manager.wait_for("the burst is spent", lambda: len(sent()) >= 2)
         manager.stop()
         self.assertEqual(len(sent()), 2)
