@@ -1,5 +1,4 @@
-/* A job's children run on its quota and its slots, so only its controller may make or alter them.
- */
+/* A job's children run on its quota and slots, so only its controller may make or alter them. */
 #include "sluice/api/concurrency.h"
 #include "sluice/api/decode.h"
 #include "verdict.h"
@@ -60,4 +59,17 @@ void verdict_validate_child(struct verdict *verdict)
                        "so only a user who may write its status can %s it as their controller",
                        named->kind, named->name, named == &after ? "name" : "remove");
     }
+}
+
+void verdict_guard_orphaning(struct verdict *verdict)
+{
+    const struct job_object *child = (const struct job_object *)verdict->new.object;
+    if (child->meta.type->adapter == NULL || child->outcome != JOB_UNFINISHED)
+        return;
+    const struct job_parent *parent = &child->traits.parent;
+    if (job_ancestry(verdict->view->lookup, verdict->namespace, parent) == ANCESTRY_QUEUED)
+        verdict_refuse(verdict,
+                       "propagationPolicy: must be Background or Foreground, since %s %s would "
+                       "replace this %s while its orphaned pods run on the same quota",
+                       parent->kind, parent->name, verdict->kind);
 }

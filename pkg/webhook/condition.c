@@ -152,7 +152,7 @@ void condition_not_by_controller(struct json *webhook, const struct json *plural
     json_write(&map, plurals);
     put_condition(webhook, "not-by-its-controller", arena_format(webhook->arena,
         "[%s].exists(plurals, [((oldObject == null ? [] : " OWNERS("oldObject") ") + "
-        OWNERS("object") ").filter(owner, owner.?controller.orValue(false) && "
+        "(object == null ? [] : " OWNERS("object") ")).filter(owner, owner.?controller.orValue(false) && "
         OWNER_TYPE("owner") " in plurals)].exists(owners, size(owners) > 0 && "
         "!['update', 'patch'].exists(verb, authorizer.group(" OWNER_GROUP("owners[0]") ")"
         ".resource(plurals[" OWNER_TYPE("owners[0]") "]).subresource('status')"
@@ -164,6 +164,17 @@ void condition_not_by_controller(struct json *webhook, const struct json *plural
 void condition_marked_child(struct json *webhook)
 {
     put_condition(webhook, "is-marked", ASKS_FOR_QUOTA("object") " || " IS_ANNOTATED("object"));
+}
+
+/* Asked for no policy, the API server goes by a finalizer, and orphans a batch Job's pods. */
+void condition_orphaning_deletion(struct json *webhook, const struct settings *settings)
+{
+    put_condition(webhook, "is-marked", settings->manage_jobs_without_queue_name
+        ? "true" : ASKS_FOR_QUOTA("oldObject") " || " IS_ANNOTATED("oldObject"));
+    put_condition(webhook, "orphans",
+        "has(request.options.propagationPolicy) ? request.options.propagationPolicy == 'Orphan' : "
+        "has(request.options.orphanDependents) ? request.options.orphanDependents == true : "
+        IS_BATCH_JOB " || 'orphan' in oldObject.metadata.?finalizers.orValue([])");
 }
 
 void condition_labelled_stranger(struct json *webhook, const struct vector *resources)

@@ -26,6 +26,8 @@ void condition_guarded_update(struct json *webhook, const struct settings *setti
 void condition_not_by_controller(struct json *webhook, const struct json *plurals);
 /* It asks for quota, or has an annotation of Sluice's. */
 void condition_marked_child(struct json *webhook);
+/* A deletion of something marked would leave its dependents behind. */
+void condition_orphaning_deletion(struct json *webhook, const struct settings *settings);
 /* It has just got the queue label, and is none of these "group/plural". */
 void condition_labelled_stranger(struct json *webhook, const struct vector *resources);
 #endif

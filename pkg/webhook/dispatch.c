@@ -94,11 +94,12 @@ void dispatch_request(struct verdict *verdict, enum webhook_phase phase, const s
 {
     const char *operation = text_or_empty(request, "operation");
     const char *subresource = text_or_empty(request, "subResource");
-    const struct json *object = json_get(request, "object");
+    bool deletes = phase == WEBHOOK_VALIDATE_CHILD && text_equal(operation, "DELETE");
+    const struct json *object = json_get(request, deletes ? "oldObject" : "object");
     bool updates = text_equal(operation, "UPDATE");
     verdict->user = text_or_empty(request, "userInfo.username");
     /* The manager knows more than this replica's cache may. */
-    if (updates ? verdict_is_by_manager(verdict) : !text_equal(operation, "CREATE"))
+    if (updates ? verdict_is_by_manager(verdict) : !deletes && !text_equal(operation, "CREATE"))
         return;
     if (text_equal(subresource, "resize"))
         verdict->subresource = subresource;
@@ -113,7 +114,7 @@ void dispatch_request(struct verdict *verdict, enum webhook_phase phase, const s
     if (phase == WEBHOOK_VALIDATE && rules.validate != NULL) {
         apply(verdict, rules.kind, rules.validate);
     } else if (phase == WEBHOOK_VALIDATE_CHILD && rules.kind != KIND_COUNT) {
-        apply(verdict, rules.kind, verdict_validate_child);
+        apply(verdict, rules.kind, deletes ? verdict_guard_orphaning : verdict_validate_child);
     } else if (phase == WEBHOOK_MUTATE && rules.mutate != NULL &&
                (!updates || rules.mutates_updates)) {
         verdict->edited = json_copy(verdict->arena, object);

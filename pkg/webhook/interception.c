@@ -280,6 +280,10 @@ static void add_children(const struct plan *plan)
     condition_not_the_manager(webhook, plan->wanted->manager_user);
     condition_guarded_update(webhook, plan->settings, &(struct vector){0}, true);
     keep(plan, webhook);
+
+    webhook = derive_for_children(plan, "deleted-child" DERIVED_SUFFIX, "DELETE");
+    condition_orphaning_deletion(webhook, plan->settings);
+    keep(plan, webhook);
 }
 
 /* These let requests through while the manager is down, as their model does. */

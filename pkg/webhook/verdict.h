@@ -91,6 +91,8 @@ void verdict_guard_start(struct verdict *verdict, const char *field);
 bool verdict_job_grows(const struct verdict *verdict);
 /* child.c: for a job that names another as its controller, written by someone else. */
 void verdict_validate_child(struct verdict *verdict);
+/* For a deletion that would orphan the pods of the "new" object. */
+void verdict_guard_orphaning(struct verdict *verdict);
 /* gates.c: the annotation admission-gated-by. */
 void verdict_lint_gates(struct verdict *verdict, const char *list, struct vector *faults);
 void verdict_guard_gates(struct verdict *verdict, const char *before, const char *after);

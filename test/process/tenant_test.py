@@ -181,8 +181,13 @@ class Tenant(WebhookTest):
         self.assert_refused(self.change(child, {"suspend": False}), "starts with it")
         self.assertEqual(self.request("PATCH", path_of(child), {"spec": {"suspend": False}}, controller)[0], 200)
 
+        for query in "", "&propagationPolicy=Orphan", "&orphanDependents=true":
+            self.assert_refused(self.request("DELETE", f"{path_of(child)}?dryRun=All{query}", token=self.token), "orphaned pods")
+        self.assertEqual(self.request("DELETE", f"{path_of(child)}?dryRun=All", token=controller)[0], 200)
         collector = self.account_with("system:controller:generic-garbage-collector")
         self.sluice.stop()
+        for query in "propagationPolicy=Background", "propagationPolicy=Foreground", "orphanDependents=false":
+            self.assertEqual(self.request("DELETE", f"{path_of(child)}?dryRun=All&{query}", token=self.token)[0], 200)
         self.assertEqual(self.request("PATCH", path_of(child), {"metadata": {"ownerReferences": None}}, collector)[0], 200)
 
     def test_no_way_past_a_group(self):
