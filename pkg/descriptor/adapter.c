@@ -115,7 +115,9 @@ static void edit_template(const struct kind *kind, const struct lookup *lookup,
         put_defaults(json_open_object(document, "spec"), descriptor->defaults);
     bool creating = text_is_empty(json_text(json_at(document, "metadata.resourceVersion")));
     if (descriptor->layout == LAYOUT_TRAIN_JOB) {
-        train_job_write(document, view.runtime, site->name, wanted, creating);
+        /* Not the pod set's name, which is in lower case. */
+        const char *name = json_text(json_get(site->item.value, "name"));
+        train_job_write(document, view.runtime, name, wanted, creating);
         return;
     }
     if (descriptor->fixed_affinity && !creating)

@@ -116,7 +116,9 @@ bool columns_read(struct manifests *manifests, const struct manifest_table *tabl
         if (column->role != COLUMN_UNUSED || *column->name == '\0')
             continue;
         const char *meant = meant_by(&manifests->arena, column->name, resources);
-        if (meant != NULL && !has_column(columns, meant))
+        if (has_column(columns, meant))
+            meant = NULL;
+        if (meant != NULL)
             findings_add(findings, SEVERITY_ERROR, origin, NULL,
                          "unknown column \"%s\"; did you mean %s?", column->name, meant);
         else

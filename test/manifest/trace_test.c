@@ -77,6 +77,8 @@ static const struct {
      "- q 1s 1|t.csv:2: warning: arrival: is read as seconds; if these are a spreadsheet's day "
      "numbers, format them as 2025-01-31 14:30:00"},
     {"queue,cpu\nq,1\n", "t.csv:1: error: the column duration is missing"},
+    {"cpu,duration,duraton\n1,1,1\n", "t.csv:1: warning: column \"duraton\" is not used"
+                                      "t.csv:1: error: the column queue is missing"},
     {"q,1\n", "t.csv:1: error: no row names the columns, as in: queue,arrival,duration,cpu"},
 };
 

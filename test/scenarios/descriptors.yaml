@@ -242,3 +242,18 @@ steps:
 - resume: JobSet
 - delete: {jobSet: set}
 - expect: {job: set-w-0, is: waiting, why: [The job that controls it has gone]}
+---
+name: A TrainJob gets its flavor on a replicated job whose name has capitals
+config: {integrations: {frameworks: [batch/job, trainer.kubeflow.org/trainjob]}}
+objects:
+- {flavor: spot, nodeLabels: {pool: spot}}
+- {queue: q, quota: {spot: {cpu: 1}}}
+- trainingRuntime: own
+  spec: {template: {spec: {replicatedJobs: [{name: Fetch, template: {spec: {template: {spec: {
+    containers: [{name: main, resources: {requests: {cpu: 1}}}]}}}}}]}}}
+steps:
+- create: {trainJob: a, queue: q, spec: {suspend: true, runtimeRef: {kind: TrainingRuntime, name: own}}, then: running}
+- expect:
+    trainJob: a
+    spec: {runtimePatches: [{trainingRuntimeSpec: {template: {spec: {replicatedJobs: [
+      {name: Fetch, template: {spec: {template: {spec: {nodeSelector: {pool: spot}}}}}}]}}}}]}
