@@ -188,7 +188,8 @@ void action_done(struct write_slot *slot, const struct reply *reply)
                                        : writer_was_refused(reply) || reply->status == 404;
     } else if (job->sent == ACTION_START && succeeded) {
         job->started_generation = json_int(json_at(reply->body, "metadata.generation"), 0);
-    } else if (job->sent == ACTION_LOOK_FOR_PODS && succeeded) {
+    } else if (job->sent == ACTION_LOOK_FOR_PODS && succeeded &&
+               (job->object != NULL || job_stored_workload(job) != NULL)) {
         note_pods(job, json_count(json_get(reply->body, "items")) > 0);
     } else if ((job->sent == ACTION_SUSPEND || job->sent == ACTION_CANCEL) && succeeded) {
         announce_stop(job);

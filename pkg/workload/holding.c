@@ -236,7 +236,7 @@ void holding_classify(struct view *view)
     /* Whether a search finds enough victims can depend on the order that it meets them in. */
     bool reranked = ranking_place(holding);
     if (reranked || layers != holding->layers || about_to_leave != holding->about_to_leave ||
-        (protected_until == 0 && holding->protected_until != 0))
+        (protected_until == 0) != (holding->protected_until == 0))
         cluster_queue_wake_tree(holding->queue);
     bool evicted = view->reserving &&
                    conditions_true(&workload->stored->status.conditions, CONDITION_EVICTED) != NULL;

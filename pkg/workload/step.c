@@ -69,6 +69,12 @@ static bool deactivation_expired(struct view *view)
                         time_add(evicted->changed_at, view->core->settings->keep_deactivated));
 }
 
+/* A job that is ending gets no new Workload to keep its slots until its pods have stopped. */
+static bool is_adopted_again(const struct workload_owner *owner)
+{
+    return owner->adopted && !owner->ending && owner->finish_reason == NULL;
+}
+
 static struct step next_step(struct view *view)
 {
     const struct workload *workload = view->workload;
@@ -86,7 +92,7 @@ static struct step next_step(struct view *view)
         return step_when_finished(view);
     /* Under someone else's finalizer it would linger, and stay charged, so it is evicted first. */
     if (meta->deleting && object_has_finalizer(meta, FINALIZER_IN_USE) &&
-        (owner == NULL || (owner->adopted && !view->reserving) ||
+        (owner == NULL || (is_adopted_again(owner) && !view->reserving) ||
          (owner->stopped && (!view->reserving || meta->finalizer_count == 1))))
         return (struct step){STEP_DROP_FINALIZER, RANK_FREE};
 

@@ -1,4 +1,5 @@
 /* The promises that hold once the manager has come to rest. */
+#include "group_oracle.h"
 #include "oracle.h"
 #include "tree.h"
 
@@ -12,11 +13,23 @@ static bool is_pending_in(const struct json *workload, const char *queue)
            !text_equal(tree_text(tree_condition(workload, SLOTS), "status"), "False");
 }
 
+/* The record may outlive the policies that it names. Only an annotation's entry has a limit. */
+static bool is_in_some_group(const struct store *store, const struct json *workload)
+{
+    const char *record = fact_annotation(workload, "sluice.dev/concurrency-groups");
+    for (size_t i = 0; record != NULL && i < GROUP_POLICIES; i++) {
+        const char *uid = tree_text(group_policy_get(store, i), "metadata.uid");
+        if (uid != NULL && strstr(record, uid) != NULL)
+            return true;
+    }
+    return record != NULL && strstr(record, "\"limit\"") != NULL;
+}
+
 /* A pod group that is not whole takes no slots, and without them is not pending for quota. */
 static bool stands_aside(const struct store *store, const struct json *workload)
 {
     return oracle_lacks_pods(store, workload) && !tree_is_true(workload, SLOTS) &&
-           fact_annotation(workload, "sluice.dev/concurrency-groups") != NULL;
+           is_in_some_group(store, workload);
 }
 
 static bool spec_says(const struct json *object, const char *path, const char *value)

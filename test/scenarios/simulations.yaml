@@ -201,3 +201,122 @@ steps:
 - patch: {runnerGroup: ci, queue: null}
 - turns: [36, 616]
 - check: rest
+---
+name: A look for pods may be answered after both the job and its Workload have gone
+only: memory
+simulation: {dropped: 8, lost: 6, expired: 1, audits: false, schemas: false}
+config: {integrations: {frameworks: [batch/job, pod, tekton.dev/pipelinerun, tekton.dev/taskrun]}, fairSharing: {preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]}}
+steps:
+- create: {flavor: fast, nodeLabels: {pool: fast}}
+- create: {flavor: slow, nodeLabels: {pool: slow}}
+- create: {clusterQueue: q0, cohort: c0, quota: [{fast: {cpu: {nominalQuota: 5, borrowingLimit: 0}, memory: {nominalQuota: 5, borrowingLimit: 2, lendingLimit: 4}}}], strategy: BestEffortFIFO, fungibility: {whenCanBorrow: TryNextFlavor}, weight: 0, within: LowerPriority, reclaim: Any, borrowWithin: {policy: Never}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q0, queue: q0}
+- create: {clusterQueue: q1, cohort: c0, quota: [{fast: {cpu: {nominalQuota: 1}, memory: {nominalQuota: 6}}}], strategy: BestEffortFIFO, fungibility: {whenCanPreempt: MayStopSearch}, weight: 2, within: Never, reclaim: Any, borrowWithin: {policy: Never}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q1, queue: q1}
+- create: {clusterQueue: q2, cohort: c0, quota: [{fast: {cpu: {nominalQuota: 3}, memory: {nominalQuota: 5}}, slow: {cpu: {nominalQuota: 2, borrowingLimit: 2}, memory: {nominalQuota: 2, borrowingLimit: 5}}}], strategy: BestEffortFIFO, fungibility: {whenCanBorrow: MayStopSearch}, weight: 0, within: LowerOrNewerEqualPriority, reclaim: LowerPriority, borrowWithin: {policy: LowerPriority, maxPriorityThreshold: 10}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q2, queue: q2}
+- check: caught-up
+- create: {job: j1, requests: {cpu: 2}, spec: {completions: 9, parallelism: 3}, priority: mid, queue: q0, labels: {serial: '1'}}
+- patch: {localQueue: q2, stop: HoldAndDrain}
+- turns: [30, 753]
+- create: {pipelineRun: r3, held: true, priority: low, queue: q0, labels: {serial: '2'}}
+- turns: [33, 251]
+- end: {pipelineRun: r3}
+- turns: [69, 762]
+- create: {job: j20, requests: {cpu: 1, memory: 2}, spec: {completions: 9, parallelism: 1}, priority: mid, queue: q0, labels: {serial: '3'}}
+- manager: fail-over
+- turns: [12, 302]
+- end: {job: j1}
+- turns: [11, 368]
+- patch: {clusterQueue: q1, stop: Hold}
+- manager: fail-over
+- create: {pipelineRun: r5, held: true, priority: low, queue: q0, labels: {serial: '5'}}
+- wait: 1828ms
+- controllers: [60, 820]
+- end: {job: j20}
+- patch: {clusterQueue: q0, cohort: c0, quota: [{fast: {cpu: {nominalQuota: 5}, memory: {nominalQuota: 3, borrowingLimit: 5, lendingLimit: 2}}}], strategy: BestEffortFIFO, fungibility: {whenCanPreempt: MayStopSearch}, weight: 1, within: LowerPriority, reclaim: Never, borrowWithin: {policy: Never}, spec: {admissionChecksStrategy: null}}
+- create: {job: j21, requests: {cpu: 1, memory: 2}, spec: {completions: 9, parallelism: 1}, min: '1', priority: high, queue: q2, labels: {serial: '6'}}
+- controllers: [60, 764]
+- create: {pipelineRun: r4, held: true, priority: mid, queue: q2, labels: {serial: '7'}}
+- delete: {pipelineRun: r3}
+- create: {pipelineRun: r3, held: true, priority: low, queue: q2, labels: {serial: '8'}}
+- delete: {workloadOf: r5}
+- create: {job: j8, requests: {cpu: 1, memory: 1}, spec: {completions: 9, parallelism: 1}, priority: mid, queue: q1, labels: {serial: '9'}}
+- create: {job: j2, requests: {cpu: 1, memory: 2}, spec: {completions: 9, parallelism: 2}, priority: mid, queue: q0, labels: {serial: '10'}}
+- delete: {job: j2}
+- create: {job: j2, requests: {cpu: 3}, spec: {completions: 9, parallelism: 2}, priority: high, queue: q0, labels: {serial: '11'}}
+- create: {job: j11, requests: {cpu: 1, memory: 2}, spec: {completions: 9, parallelism: 3}, min: '1', priority: mid, queue: q0, labels: {serial: '12'}, suspend: false}
+- patch: {clusterQueue: q2, cohort: c0, quota: [{slow: {cpu: {nominalQuota: 7, lendingLimit: 4}, memory: {nominalQuota: 5}}}], strategy: BestEffortFIFO, fungibility: {whenCanPreempt: MayStopSearch}, weight: 1, within: LowerPriority, reclaim: Any, borrowWithin: {policy: LowerPriority}, spec: {admissionChecksStrategy: null}}
+- controllers: [60, 127]
+- delete: {job: j8}
+- create: {job: j8, requests: {cpu: 1, memory: 2}, spec: {completions: 9, parallelism: 1}, pod: {nodeSelector: {pool: fast}}, priority: mid, queue: q1, labels: {serial: '13', pool: fast}}
+- end: {job: j8, failed: true}
+- create: {job: j19, requests: {cpu: 1}, spec: {completions: 9, parallelism: 1}, priority: mid, queue: q0, labels: {serial: '14'}}
+- wait: 465ms
+- turns: [4, 927]
+- probe: {job: j16, requests: {cpu: 1}, spec: {completions: 9, parallelism: 1}, pod: {nodeSelector: {pool: slow}}, priority: low, queue: q2, labels: {serial: '15', pool: slow}}
+- delete: {job: j21}
+- probe: {job: j21, requests: {cpu: 3}, spec: {completions: 9, parallelism: 1}, priority: low, queue: q1, labels: {serial: '16'}}
+- check: restart
+- check: clear
+---
+name: A run that is ending keeps its slot though its Workload is deleted
+only: memory
+simulation: {refused: 7, dropped: 7, late: 3, expired: 2, audits: false, schemas: false}
+config: {integrations: {frameworks: [batch/job, pod, tekton.dev/pipelinerun, tekton.dev/taskrun]}}
+steps:
+- create: {policy: branch, spec: {selector: {matchExpressions: [{key: branch, operator: Exists}]}, group: 'branch-$(metadata.labels.branch)', policy: Enqueue, limit: 1, order: Arrival, preemption: LowerPriority, maxQueued: null}}
+- create: {job: j16, requests: {cpu: 3}, spec: {completions: 9, parallelism: 1}, priority: low, queue: q2, annotations: {sluice.dev/arrival: '2', sluice.dev/held: 'true'}, labels: {serial: '2', branch: b0, wide: all}}
+- create: {pipelineRun: r3, held: true, priority: low, queue: q0, annotations: {sluice.dev/arrival: '3', sluice.dev/held: 'true'}, labels: {serial: '3', branch: b1}}
+- check: rest
+- create: {pipelineRun: r1, held: true, priority: mid, queue: q1, group: a0, limit: '3', policy: KeepLatest, annotations: {sluice.dev/arrival: '4', sluice.dev/held: 'true'}, labels: {serial: '4', annotated: a0, limit: '3', global: all}}
+- create: {pipelineRun: r2, held: true, priority: high, queue: q0, group: a0, limit: '3', policy: Enqueue, annotations: {sluice.dev/arrival: '5', sluice.dev/held: 'true'}, labels: {serial: '5', annotated: a0, limit: '3', branch: b1, global: all}}
+- create: {pipelineRun: f6, labels: {family: 'yes'}}
+- create: {job: f7, labels: {serial: '7', family: null, builder: 'yes'}, annotations: {sluice.dev/arrival: '7', sluice.dev/held: 'true'}, of: {pipelineRun: f6}, queue: q1, cpu: 3, priority: high}
+- create: {job: f8, labels: {serial: '8', family: null, builder: 'yes'}, annotations: {sluice.dev/arrival: '8', sluice.dev/held: 'true'}, of: {pipelineRun: f6}, queue: q1, cpu: 3, priority: high}
+- create: {job: f9, labels: {serial: '9', branch: b0}, annotations: {sluice.dev/arrival: '9', sluice.dev/held: 'true'}, queue: q1, cpu: 3, priority: mid}
+- check: caught-up
+- create: {job: f10, labels: {serial: '10', family: null, branch: b0}, annotations: {sluice.dev/arrival: '10', sluice.dev/held: 'true'}, of: {pipelineRun: f6}}
+- delete: {workloadOf: r3}
+- controllers: [60, 32]
+- check: restart
+---
+name: A preemptor tries again when one of its candidates ends
+only: memory
+simulation: {refused: 8, expired: 1, audits: true, schemas: false}
+config: {integrations: {frameworks: [batch/job, kubeflow.org/pytorchjob, pod]}}
+steps:
+- create: {flavor: slow, nodeLabels: {pool: slow}}
+- create: {flavor: roomy, nodeLabels: {size: roomy}}
+- create: {cohort: c1, parent: c0, quota: [{fast: {cpu: {nominalQuota: 2}}}, {roomy: {memory: {nominalQuota: 0, lendingLimit: 0}}}], weight: 1}
+- create: {cohort: c2, parent: c0, quota: [{fast: {cpu: {nominalQuota: 6}, memory: {nominalQuota: 1, borrowingLimit: 3, lendingLimit: 0}}}], weight: 3}
+- create: {clusterQueue: q0, cohort: c1, quota: [{slow: {cpu: {nominalQuota: 2}}}, {roomy: {memory: {nominalQuota: 1}}}], strategy: BestEffortFIFO, fungibility: {whenCanPreempt: MayStopSearch}, weight: 1, within: Never, reclaim: LowerPriority, borrowWithin: {policy: LowerPriority}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q0, queue: q0}
+- create: {clusterQueue: q1, cohort: c2, quota: [{slow: {cpu: {nominalQuota: 3}}}, {roomy: {memory: {nominalQuota: 5}}}], strategy: BestEffortFIFO, fungibility: {whenCanPreempt: MayStopSearch}, weight: 2, within: LowerPriority, reclaim: Any, borrowWithin: {policy: LowerPriority, maxPriorityThreshold: 10}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q1, queue: q1}
+- turns: [31, 658]
+- create: {pyTorchJob: b2, spec: {runPolicy: {suspend: true}, pytorchReplicaSpecs: {Master: {template: {spec: {containers: [{name: main, image: busybox, resources: {requests: {cpu: 1}}}]}}}, Worker: {replicas: 2, template: {spec: {containers: [{name: main, image: busybox, resources: {requests: {cpu: 1}}}]}}}}}, priority: low, queue: q1, labels: {serial: '11', cpus: '3'}}
+- create: {pyTorchJob: b0, spec: {runPolicy: {suspend: true}, pytorchReplicaSpecs: {Master: {template: {spec: {containers: [{name: main, image: busybox, resources: {requests: {cpu: 1}}}]}}}, Worker: {replicas: 2, template: {spec: {containers: [{name: main, image: busybox, resources: {requests: {cpu: 1}}}]}}}}}, priority: mid, queue: q0, labels: {serial: '17', cpus: '3'}}
+- turns: [68, 494]
+- create: {pod: p0, gated: true, cpu: 2, priority: low, queue: q1, labels: {serial: '20'}}
+- turns: [47, 223]
+- end: {pod: p0, failed: true}
+- turns: [17, 968]
+---
+name: A pod group that is not whole counts as pending once its policy has gone
+only: memory
+simulation: {late: 25, audits: false, schemas: false}
+config: {integrations: {frameworks: [batch/job, kubeflow.org/mpijob, kubeflow.org/tfjob, pod, deployment, statefulset, leaderworkerset.x-k8s.io/leaderworkerset, tekton.dev/pipelinerun]}, fairSharing: {preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]}}
+steps:
+- create: {cohort: c1, parent: c0, quota: [{slow: {cpu: {nominalQuota: 4, borrowingLimit: 2}}}, {roomy: {memory: {nominalQuota: 2}}}], weight: 3}
+- create: {clusterQueue: q0, cohort: null, quota: [{slow: {cpu: {nominalQuota: 6}}, fast: {cpu: {nominalQuota: 5}}}, {roomy: {memory: {nominalQuota: 3}}}], strategy: BestEffortFIFO, fungibility: {whenCanBorrow: MayStopSearch}, weight: 1, within: LowerOrNewerEqualPriority, reclaim: Any, borrowWithin: {policy: LowerPriority, maxPriorityThreshold: 10}, checks: [{name: budget}]}
+- create: {localQueue: q0, queue: q0}
+- create: {policy: wide, spec: {selector: {matchExpressions: [{key: wide, operator: Exists}]}, group: 'wide-$(metadata.labels.wide)', policy: Enqueue, limit: 1, order: Arrival, preemption: Never, maxQueued: null}}
+- create: {runnerGroup: ci, pods: 2, queue: q0, labels: {kueue.x-k8s.io/priority-class: low}, reuse: true}
+- turns: [42, 719]
+- create: {pod: g1-4, gated: true, podGroup: [g1, 2], priority: mid, queue: q0, annotations: {sluice.dev/arrival: '3'}, labels: {serial: '3', wide: all}}
+- create: {pod: g1-5, gated: true, podGroup: [g1, 2], priority: mid, queue: q0, annotations: {sluice.dev/arrival: '3'}, labels: {serial: '3', wide: all}}
+- turns: [54, 51]
+- delete: {policy: wide}
+- delete: {pod: g1-4}
+- check: rest
