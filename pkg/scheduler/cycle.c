@@ -99,7 +99,8 @@ static enum ending play_rounds(struct scheduler *scheduler, struct cohort_node *
     scheduler->heads_tried = 0;
     size_t next_screen = 0;
     enum round_result result = ROUND_PROGRESS;
-    while (result == ROUND_PROGRESS && !victims_are_leaving(scheduler, root)) {
+    bool awaits_victims = victims_are_leaving(scheduler, root);
+    while (result == ROUND_PROGRESS && !awaits_victims) {
         size_t tried = scheduler->heads_tried, decisions = scheduler->decisions;
         if (slice_is_spent(scheduler) && tried >= next_screen)
             return ENDING_PAUSED;
@@ -111,7 +112,10 @@ static enum ending play_rounds(struct scheduler *scheduler, struct cohort_node *
         result = round_play(scheduler, queues, false);
         if (result == ROUND_STUCK)
             result = round_play(scheduler, queues, true);
-        screen_is_due |= scheduler->decisions != decisions;
+        if (scheduler->decisions != decisions) {
+            screen_is_due = true;
+            awaits_victims = victims_are_leaving(scheduler, root);
+        }
     }
     return screened && !screen_is_due ? ENDING_SCREENED : ENDING_SETTLED;
 }

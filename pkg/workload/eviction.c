@@ -128,8 +128,8 @@ static bool for_preemptor(struct view *view)
 
 bool eviction_is_for(const struct holding *victim, const struct workload *preemptor)
 {
-    if (text_equal(victim->preemptor, preemptor->key))
-        return true;
+    if (victim->preemptor != NULL)
+        return text_equal(victim->preemptor, preemptor->key);
     const struct workload_object *stored = victim->workload->stored;
     const struct condition *preempted =
         stored == NULL ? NULL : conditions_true(&stored->status.conditions, CONDITION_PREEMPTED);

@@ -103,6 +103,19 @@ static struct holding *new_holding(struct workload *workload, struct cluster_que
     return holding;
 }
 
+/*
+ * A preemptor names the victims that it still waits for. Neither test is enough alone: a queue can
+ * leave its tree, and a victim can lose the condition that names its preemptor.
+ */
+static void wake_preemptors(const struct holding *victim)
+{
+    const struct cohort_node *root = cohort_root(victim->queue->node);
+    LIST_FOR_EACH (struct claim, claim, &victim->workload->all->claims, link) {
+        if (cohort_root(claim->queue->node) == root || eviction_is_for(victim, claim->workload))
+            workload_wake(claim->workload);
+    }
+}
+
 void holding_drop(struct workload *workload)
 {
     struct holding *holding = workload->holding;
@@ -113,11 +126,8 @@ void holding_drop(struct workload *workload)
     set_unready(holding, false);
     for (size_t i = 0; i < holding->charges.count; i++)
         referent_let_go(holding->flavors[i], NULL);
-    /* A preemptor names the victims that it still waits for. */
-    if (holding->leaving_link.list != NULL) {
-        LIST_FOR_EACH (struct claim, claim, &workload->all->claims, link)
-            workload_wake(claim->workload);
-    }
+    if (holding->leaving_link.list != NULL)
+        wake_preemptors(holding);
     if (holding->assumed == NULL && holding->preempted_at == 0)
         ledger_begin_era(&workload->all->queues->ledger, holding->queue->node);
     ranking_remove(holding);
@@ -316,10 +326,10 @@ void workload_claim(struct workload *workload, struct cluster_queue *queue,
     charges_apply(&claim->charges, 1, LAYER_PLANNED);
 }
 
-void wake_victims(struct workloads *all)
+void wake_victims(const struct workload *preemptor)
 {
-    LIST_FOR_EACH (struct holding, holding, &all->leaving, leaving_link) {
-        if (holding->preemptor != NULL)
+    LIST_FOR_EACH (struct holding, holding, &preemptor->all->leaving, leaving_link) {
+        if (text_equal(holding->preemptor, preemptor->key))
             workload_wake(holding->workload);
     }
 }
@@ -335,7 +345,7 @@ void claim_free(struct workload *workload)
     free(claim);
     workload->claim = NULL;
     /* Those not yet evicted are spared. */
-    wake_victims(workload->all);
+    wake_victims(workload);
 }
 
 void workload_drop_claim(struct workload *workload)

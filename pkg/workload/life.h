@@ -72,8 +72,8 @@ int64_t time_to_stop(const struct workload_spec *spec);
 void claim_begin(struct workload *workload, struct cluster_queue *queue,
                  const struct demand *demand);
 void claim_free(struct workload *workload);
-/* Wakes those that are marked for preemption. */
-void wake_victims(struct workloads *all);
+/* Wakes those that are marked for preemption by it. */
+void wake_victims(const struct workload *preemptor);
 
 /* ranking.c: call after its place in line or reservation time may have changed; true if one has. */
 bool ranking_place(struct holding *holding);

@@ -42,7 +42,7 @@ static void workload_changed(struct workloads *all, const struct workload_object
         notice_change(workload, old, new);
     /* Its victims are evicted once its claim is stored. */
     if (workload->claim != NULL)
-        wake_victims(all);
+        wake_victims(workload);
 }
 
 /* Like Kueue, a WorkloadPriorityClass hands a new value on to its Workloads. */
