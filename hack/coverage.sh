@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prints the line coverage of each module of the core: those with a numbered layer in
-# docs/architecture.md. Leaves each source, with its counts, in FOLDER/lines.
+# docs/architecture.md. Leaves each source, with its counts, in FOLDER/lines. Fails at 90% or less.
 #
 #   coverage.sh FOLDER
 set -euo pipefail
@@ -20,4 +20,7 @@ awk -F '[|` ]+' '$2 ~ /^[0-9]+$/ && /^\| [0-9]+ \| `/ { print $3 }' docs/archite
       END { print module, run + 0, lines + 0 }' "$folder/lines/$module"/*
   done |
   awk 'function row(name, run, lines) { printf "%-14s %6d of %6d lines %6.1f%%\n", name, run, lines, 100 * run / lines }
-    { row($1, $2, $3); run += $2; lines += $3 } END { row("core", run, lines) }'
+    { row($1, $2, $3); run += $2; lines += $3 } END {
+      row("core", run, lines)
+      if (run <= 0.9 * lines) { print "coverage: the core must be above 90%" >"/dev/stderr"; exit 1 }
+    }'
