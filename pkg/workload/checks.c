@@ -94,9 +94,11 @@ void checks_reset(struct view *view)
         if (old->verdict == CHECK_PENDING)
             continue;
         bool retry = old->verdict == CHECK_RETRY;
+        /* The check's controller dates its answer, by a clock that may be ahead of ours. */
+        int64_t answered_at = MIN_OF(old->changed_at, view->core->agenda.now);
         if (retry && old->requeue_after_seconds > 0)
-            status->requeue_at = MAX_OF(
-                status->requeue_at, time_add(old->changed_at, old->requeue_after_seconds * SECOND));
+            status->requeue_at = MAX_OF(status->requeue_at,
+                                        time_add(answered_at, old->requeue_after_seconds * SECOND));
         checks[i] = (struct check_state){
             .name = old->name,
             .message = "Reset to Pending after eviction",

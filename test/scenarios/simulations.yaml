@@ -320,3 +320,19 @@ steps:
 - delete: {policy: wide}
 - delete: {pod: g1-4}
 - check: rest
+---
+name: A check's Retry that is dated in the future waits no longer than it asks
+only: memory
+simulation: {refused: 6, dropped: 7, expired: 2, audits: false, schemas: false}
+config: {integrations: {frameworks: [batch/job, kubeflow.org/paddlejob, trainer.kubeflow.org/trainjob, jobset.x-k8s.io/jobset, pod, deployment, statefulset, leaderworkerset.x-k8s.io/leaderworkerset]}, fairSharing: {preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]}}
+steps:
+- create: {flavor: fast, nodeLabels: {pool: fast}}
+- create: {flavor: slow, nodeLabels: {pool: slow}}
+- create: {check: budget}
+- create: {clusterQueue: q1, cohort: c0, quota: [{slow: {cpu: {nominalQuota: 5, borrowingLimit: 6}, memory: {nominalQuota: 7, borrowingLimit: 5}}, fast: {cpu: {nominalQuota: 4, borrowingLimit: 1, lendingLimit: 1}, memory: {nominalQuota: 0, borrowingLimit: 6, lendingLimit: 0}}}], strategy: BestEffortFIFO, fungibility: {whenCanPreempt: MayStopSearch}, weight: 2, within: LowerPriority, reclaim: LowerPriority, borrowWithin: {policy: Never}, checks: [{name: budget}]}
+- create: {localQueue: q1, queue: q1}
+- clock: -10m
+- create: {job: j16, requests: {cpu: 1, memory: 2}, spec: {completions: 9, parallelism: 1}, priority: mid, queue: q1, labels: {serial: '2'}}
+- delete: {cohort: c2}
+- answer: {workloadOf: j16, check: budget, state: Retry, requeueAfterSeconds: 5}
+- probe: {job: j22, requests: {cpu: 1, memory: 1}, spec: {completions: 9, parallelism: 3}, priority: mid, queue: q1, labels: {serial: '5'}}
