@@ -32,7 +32,7 @@ static const struct object *object_of(const struct owner *owner)
 static void state_wish(struct task *task)
 {
     struct owner *owner = CONTAINER_OF(task, struct owner, task);
-    owner->slot.is_draft = owner->method == METHOD_POST;
+    owner->slot.may_go_early = owner->method == METHOD_POST;
     writer_want(owner->office->core.writer, &owner->slot, owner->rank, owner->lane);
 }
 
@@ -194,9 +194,9 @@ START_TEST(only_new_workloads_are_written_ahead_of_catching_up)
     hire(office, "new", RANK_CREATE, "two")->method = METHOD_POST;
     while (agenda_step(&office->core.agenda, STAGE_COUNT))
         ;
-    const struct request *request = writer_next_creation(office->core.writer);
+    const struct request *request = writer_next_early(office->core.writer);
     ck_assert_ptr_nonnull(strstr(request->body.data, "\"name\":\"new\""));
-    ck_assert_ptr_null(writer_next_creation(office->core.writer));
+    ck_assert_ptr_null(writer_next_early(office->core.writer));
     ck_assert_uint_eq(writer_backlog(office->core.writer), 3);
     office_free(office);
 }
