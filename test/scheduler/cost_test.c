@@ -46,7 +46,7 @@ static const struct cost_case {
 } cost_cases[] = {
     {"short lines", false, SHORT_LINE, {0, 0, 180, 4}, {18, 90, 350, 7}},
     {"long lines", false, LONG_LINE, {0, 0, 180, 4}, {18, 90, 350, 7}},
-    {"short lines, fair sharing", true, SHORT_LINE, {13, 60, 225, 4}, {58, 280, 670, 11}},
+    {"short lines, fair sharing", true, SHORT_LINE, {25, 118, 260, 4}, {58, 280, 670, 11}},
     {"long lines, fair sharing", true, LONG_LINE, {0, 0, 180, 4}, {7, 85, 360, 8}},
 };
 
