@@ -92,6 +92,14 @@ static void tell_needs(struct seat *seat)
     }
 }
 
+/* A pod carries the failures before it for life, and a new leader has yet to reach it. */
+static bool is_failing(const struct seat *seat)
+{
+    const struct runner_pod_object *pod = seat->pod;
+    return seat->failures > 0 &&
+           (pod == NULL || !pod->running || pod->meta.deleting || seat_failure(seat) != NULL);
+}
+
 /* A replacement is not a pod that has failed, and must not start the clock for recovery. */
 static bool counts_as_ready(const struct seat *seat, const struct workload_object *stored)
 {
@@ -99,7 +107,7 @@ static bool counts_as_ready(const struct seat *seat, const struct workload_objec
         return true;
     return stored != NULL &&
            conditions_true(&stored->status.conditions, CONDITION_PODS_READY) != NULL &&
-           seat->obstacle == NULL && seat->failures == 0 &&
+           seat->obstacle == NULL && !is_failing(seat) &&
            (seat->pod == NULL || seat->pod->meta.deleting || seat->pod->trouble == NULL);
 }
 

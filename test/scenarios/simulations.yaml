@@ -336,3 +336,20 @@ steps:
 - delete: {cohort: c2}
 - answer: {workloadOf: j16, check: budget, state: Retry, requeueAfterSeconds: 5}
 - probe: {job: j22, requests: {cpu: 1, memory: 1}, spec: {completions: 9, parallelism: 3}, priority: mid, queue: q1, labels: {serial: '5'}}
+---
+name: A restart does not take a runner pod that replaced a failed one for failing
+only: memory
+simulation: {dropped: 5, late: 4, expired: 1, audits: false, schemas: false}
+config: {integrations: {frameworks: [batch/job, kubeflow.org/tfjob]}}
+steps:
+- create: {flavor: fast, nodeLabels: {pool: fast}}
+- create: {flavor: roomy, nodeLabels: {size: roomy}}
+- create: {clusterQueue: q0, cohort: null, quota: [{fast: {cpu: {nominalQuota: 2}}}, {roomy: {memory: {nominalQuota: 3}}}], strategy: BestEffortFIFO, fungibility: {whenCanBorrow: MayStopSearch}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q0, queue: q0}
+- create: {runnerGroup: ci, pods: 2, queue: q0, labels: {kueue.x-k8s.io/priority-class: mid}, reuse: false}
+- wait: 872ms
+- patch: {runnerGroup: ci, pods: 1}
+- patch: {runnerGroup: ci, pods: 3}
+- turns: [32, 961]
+- pause: 3m
+- check: restart
