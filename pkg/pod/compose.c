@@ -59,6 +59,13 @@ static const struct labels *keep_labels(struct gang *gang, const struct json *js
     return labels;
 }
 
+/* It stays an owner, as the garbage collector would take a Workload whose other pods have gone. */
+static bool awaits_replacement(const struct pod_record *record)
+{
+    return gang_stored(record->gang) != NULL && record->standing != STANDING_PAST &&
+           !record->replaced;
+}
+
 static void describe_group(struct gang *gang, const struct pod_parent *parent)
 {
     struct arena *scratch = &gang_core(gang)->scratch;
@@ -81,11 +88,12 @@ static void describe_group(struct gang *gang, const struct pod_parent *parent)
     LIST_FOR_EACH (struct pod_record, record, &gang->pods, link) {
         if (gang_has_parent(gang) || json_count(references) == REFERENCES_MAX)
             break;
-        if (record->standing >= STANDING_LOST || record->pod->meta.deleting ||
-            record->seat == SEAT_SURPLUS)
+        bool gone = record->standing >= STANDING_LOST || record->pod->meta.deleting;
+        if (record->seat == SEAT_SURPLUS || (gone && !awaits_replacement(record)))
             continue;
         add_reference(references, &record->pod->meta);
-        labels_encode(&record->pod->copied_labels, labels);
+        if (!gone)
+            labels_encode(&record->pod->copied_labels, labels);
     }
     gang->owner.references = references;
     gang->owner.labels = keep_labels(gang, labels);
