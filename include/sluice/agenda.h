@@ -33,6 +33,8 @@ struct agenda {
 void agenda_wake(struct agenda *agenda, struct task *task);
 /* The earliest time wins. Running clears it, so a task sets its alarms anew on every run. */
 void agenda_wake_at(struct agenda *agenda, struct task *task, int64_t time);
+/* The end of a pause that began at start. It is over if the clock was set back to before that. */
+int64_t agenda_pause_end(const struct agenda *agenda, int64_t start, int64_t length);
 /* Call before freeing a task. A task may free itself as it runs. */
 void agenda_cancel(struct agenda *agenda, struct task *task);
 /* Sets the time, and wakes the tasks that are due. */

@@ -22,6 +22,11 @@ void agenda_wake_at(struct agenda *agenda, struct task *task, int64_t time)
     }
 }
 
+int64_t agenda_pause_end(const struct agenda *agenda, int64_t start, int64_t length)
+{
+    return start > agenda->now ? agenda->now : start + length;
+}
+
 void agenda_cancel(struct agenda *agenda, struct task *task)
 {
     list_remove(&task->link);

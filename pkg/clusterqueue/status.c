@@ -7,12 +7,16 @@
 #define STATUS_DELAY (50 * MILLISECOND)
 #define STATUS_INTERVAL (750 * MILLISECOND)
 
+static int64_t next_due(const struct core *core, const struct status_writer *status)
+{
+    return agenda_pause_end(&core->agenda, status->written_at, STATUS_INTERVAL);
+}
+
 void status_touch(struct core *core, struct status_writer *status)
 {
     if (status->slot.lane == NULL)
-        agenda_wake_at(
-            &core->agenda, &status->task,
-            MAX_OF(core->agenda.now + STATUS_DELAY, status->written_at + STATUS_INTERVAL));
+        agenda_wake_at(&core->agenda, &status->task,
+                       MAX_OF(core->agenda.now + STATUS_DELAY, next_due(core, status)));
 }
 
 void status_drop(struct core *core, struct status_writer *status)
@@ -24,7 +28,7 @@ void status_drop(struct core *core, struct status_writer *status)
 
 static void want_status(struct core *core, struct status_writer *status, const struct json *changes)
 {
-    int64_t due = status->written_at + STATUS_INTERVAL;
+    int64_t due = next_due(core, status);
     /* A new condition is news; counts and usage only move. */
     bool urgent =
         changes != NULL && (due <= core->agenda.now || json_get(changes, "conditions") != NULL);

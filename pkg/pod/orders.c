@@ -97,9 +97,10 @@ static bool has_news(const struct pod_record *record)
     if (record->pod->meta.deleting ||
         text_equal(shown == NULL ? NULL : shown->message, record->notice))
         return false;
-    if (record->notice == NULL || record->noticed_at + NOTICE_DELAY <= agenda->now)
+    int64_t due = agenda_pause_end(agenda, record->noticed_at, NOTICE_DELAY);
+    if (record->notice == NULL || due <= agenda->now)
         return true;
-    agenda_wake_at(agenda, &record->gang->task, record->noticed_at + NOTICE_DELAY);
+    agenda_wake_at(agenda, &record->gang->task, due);
     return false;
 }
 

@@ -189,10 +189,12 @@ static bool set_reason(struct queue_class *class, const char *reason, const char
 
 void queue_explain(struct queue_class *class, const char *reason, const char *message)
 {
-    if (set_reason(class, reason, message))
-        agenda_wake_at(class->queue->agenda, &class->announcement,
-                       class->announced_at +
-                           (int64_t)(class->items.nodes.count / ITEMS_TOLD_PER_SECOND) * SECOND);
+    if (!set_reason(class, reason, message))
+        return;
+    struct agenda *agenda = class->queue->agenda;
+    int64_t pause = (int64_t)(class->items.nodes.count / ITEMS_TOLD_PER_SECOND) * SECOND;
+    agenda_wake_at(agenda, &class->announcement,
+                   agenda_pause_end(agenda, class->announced_at, pause));
 }
 
 void queue_park(struct queue_item *head, const char *reason, const char *message)

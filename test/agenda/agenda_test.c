@@ -93,6 +93,15 @@ START_TEST(running_or_cancelling_clears_an_alarm)
 }
 END_TEST
 
+START_TEST(setting_the_clock_back_does_not_prolong_a_pause)
+{
+    struct agenda agenda = {.now = 100};
+    ck_assert_int_eq(agenda_pause_end(&agenda, 100, 5), 105);
+    agenda_advance(&agenda, 40);
+    ck_assert_int_eq(agenda_pause_end(&agenda, 100, 5), 40);
+}
+END_TEST
+
 static void free_itself(struct task *task)
 {
     free(task);
@@ -119,6 +128,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, earlier_stages_go_first_and_each_task_runs_once);
     tcase_add_test(tcase, the_earliest_alarm_wins_and_rings_once);
     tcase_add_test(tcase, running_or_cancelling_clears_an_alarm);
+    tcase_add_test(tcase, setting_the_clock_back_does_not_prolong_a_pause);
     tcase_add_test(tcase, a_task_may_free_itself);
     return suite;
 }
