@@ -29,8 +29,12 @@ void oracle_release(struct oracle *oracle);
 
 /* For a manager at rest, with no pod left that should stop: Jobs, status, and who is waiting. */
 bool oracle_check_rest(const struct oracle *oracle, struct error *error);
-/* For an idle manager that has chosen victims since it was at rest, whose pods all still run. */
-bool oracle_check_victims(const struct oracle *oracle, struct error *error);
+/*
+ * For an idle manager that has chosen victims since it was at rest, whose pods all still run.
+ * newcomer is the one Workload that has arrived since, or NULL.
+ */
+bool oracle_check_victims(const struct oracle *oracle, const struct json *newcomer,
+                          struct error *error);
 
 /* oracle_jobs.c: the part of oracle_check_rest that is about each job, pod and Workload. */
 bool oracle_check_jobs(const struct store *store, struct error *error);

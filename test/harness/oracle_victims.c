@@ -7,6 +7,7 @@
 struct preemption {
     struct model model; /* with the victims still charged */
     const struct json *preemptor;
+    const struct json *newcomer; /* the Workload whose arrival caused it, if that is known */
     int queue;
     struct vector victims;
 };
@@ -25,6 +26,31 @@ static bool is_over_nominal(const struct model_node *node)
     return false;
 }
 
+struct borrower {
+    const struct model *model; /* without the newcomer */
+    int queue;
+};
+
+static bool fits_by_borrowing(void *context, const struct amounts *amounts)
+{
+    const struct borrower *borrower = context;
+    return model_fits(borrower->model, borrower->queue, amounts, FIT_AT_BEST) &&
+           !model_fits(borrower->model, borrower->queue, amounts, FIT_IN_NOMINAL);
+}
+
+/* An admission that is preempted before it is sent leaves no trace of what it borrowed. */
+static bool newcomer_may_have_borrowed(const struct preemption *preemption, int queue)
+{
+    const struct json *newcomer = preemption->newcomer;
+    struct model model = preemption->model;
+    if (newcomer == NULL || model_queue(&model, tree_text(newcomer, "spec.queueName")) != queue)
+        return false;
+    if (model_holds_quota(newcomer))
+        model_charge(&model, newcomer, -1);
+    return model_any_assignment(&model, queue, newcomer, fits_by_borrowing,
+                                &(struct borrower){&model, queue});
+}
+
 static bool policy_allows(const struct preemption *preemption, const struct json *victim)
 {
     const struct model *model = &preemption->model;
@@ -34,8 +60,11 @@ static bool policy_allows(const struct preemption *preemption, const struct json
         tree_text(json_at(model->nodes[preemption->queue].object, "spec.preemption"),
                   at_home ? "withinClusterQueue" : "reclaimWithinCohort");
     int order = COMPARE(priority_of(victim), priority_of(preemption->preemptor));
-    if (!at_home && (queue == MODEL_NONE || !is_over_nominal(&model->nodes[queue]) ||
-                     model_root(model, queue) != model_root(model, preemption->queue)))
+    if (!at_home &&
+        (queue == MODEL_NONE || model_root(model, queue) != model_root(model, preemption->queue)))
+        return false;
+    if (!at_home && !is_over_nominal(&model->nodes[queue]) &&
+        !newcomer_may_have_borrowed(preemption, queue))
         return false;
     return text_equal(policy, "Any") || (text_equal(policy, "LowerPriority") && order < 0) ||
            (text_equal(policy, "LowerOrNewerEqualPriority") && order <= 0);
@@ -84,13 +113,17 @@ static bool judge(struct preemption *preemption, struct error *error)
                      preemption->victims.count, name);
 }
 
+static bool was_preempted_for(const struct json *victim, const struct json *preemptor)
+{
+    const char *message = tree_text(tree_condition(victim, "Preempted"), "message");
+    return message != NULL && strstr(message, tree_text(preemptor, "metadata.uid")) != NULL;
+}
+
 /* Once a victim has left, the objects no longer show what it held. */
 static bool some_victim_has_left(const struct store *store, const struct preemption *preemption)
 {
-    const char *uid = tree_text(preemption->preemptor, "metadata.uid");
     MAP_FOR_EACH (const struct version, workload, &store->current[TYPE_WORKLOAD]) {
-        const char *message = tree_text(tree_condition(workload->object, "Preempted"), "message");
-        if (message != NULL && strstr(message, uid) != NULL &&
+        if (was_preempted_for(workload->object, preemption->preemptor) &&
             !vector_contains(&preemption->victims, workload->object))
             return true;
     }
@@ -105,19 +138,35 @@ static int64_t time_of(const struct json *workload, const char *condition)
                : 0;
 }
 
+static bool got_quota_once_overdue(const struct json *workload, const struct json *victim)
+{
+    return model_holds_quota(workload) &&
+           time_of(workload, "QuotaReserved") >= time_of(victim, "Preempted") + OVERDUE;
+}
+
 /* Behind an overdue victim, others may take quota that the preemptor had counted on. */
 static bool admitted_behind_overdue(const struct store *store, const struct json *victim)
 {
     MAP_FOR_EACH (const struct version, workload, &store->current[TYPE_WORKLOAD])
-        if (model_holds_quota(workload->object) &&
-            time_of(workload->object, "QuotaReserved") >= time_of(victim, "Preempted") + OVERDUE)
+        if (got_quota_once_overdue(workload->object, victim))
             return true;
     return false;
 }
 
-bool oracle_check_victims(const struct oracle *oracle, struct error *error)
+/* Rather than wait on for an overdue victim, a preemptor takes any other quota that is idle. */
+static bool preemptor_went_ahead(const struct store *store, const struct json *victim)
 {
-    struct preemption preemption = {0};
+    MAP_FOR_EACH (const struct version, workload, &store->current[TYPE_WORKLOAD])
+        if (was_preempted_for(victim, workload->object) &&
+            got_quota_once_overdue(workload->object, victim))
+            return true;
+    return false;
+}
+
+bool oracle_check_victims(const struct oracle *oracle, const struct json *newcomer,
+                          struct error *error)
+{
+    struct preemption preemption = {.newcomer = newcomer};
     size_t preemptors = 0;
     model_read(&preemption.model, oracle->store);
     model_charge_all(&preemption.model, oracle->store);
@@ -129,8 +178,10 @@ bool oracle_check_victims(const struct oracle *oracle, struct error *error)
             preemptors++;
         }
     }
-    bool sound = preemptors > 0 || preemption.victims.count == 0 ||
-                 error_set(error, "Workloads were preempted for no preemptor");
+    bool sound = true;
+    VECTOR_FOR_EACH (const struct json, victim, &preemption.victims)
+        if (preemptors == 0 && !preemptor_went_ahead(oracle->store, victim))
+            sound = error_set(error, "Workloads were preempted for no preemptor");
     /* With several, the stored objects do not say which flavors each has claimed. */
     if (preemptors == 1 && preemption.victims.count > 0 &&
         !some_victim_has_left(oracle->store, &preemption) &&

@@ -73,9 +73,13 @@ bool simulation_probe(struct simulation *simulation, const struct json *job, str
         return false;
     int64_t next_deadline = driver_next_wake(simulation->driver);
     world_perform(&simulation->world, "create", job);
-    return simulation_catch_up(simulation, error) &&
-           (next_deadline <= simulation->world.server->now ||
-            oracle_check_victims(&simulation->oracle, error));
+    if (!simulation_catch_up(simulation, error))
+        return false;
+    const struct json *created = world_get(&simulation->world, TYPE_JOB, tree_text(job, "job"));
+    const struct json *newcomer =
+        created == NULL ? NULL : fact_workload_of(store_of(simulation), created);
+    return next_deadline <= simulation->world.server->now ||
+           oracle_check_victims(&simulation->oracle, newcomer, error);
 }
 
 static void delete_all(struct simulation *simulation, enum type_id type)

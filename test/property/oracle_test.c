@@ -22,6 +22,11 @@
 #define EDIT(fields) "{patch: {" fields "}}, {caughtUp: {}}, "
 #define PREEMPTS(job) MARK(job, "sluice.dev/Preempting")
 
+static bool check_victims(const struct oracle *oracle, struct error *error)
+{
+    return oracle_check_victims(oracle, NULL, error);
+}
+
 /* The owner has 2 cpu, and lends them to the guest, who has none. */
 static const char queues[] =
     "[{create: {flavor: fast}},"
@@ -71,14 +76,16 @@ static const struct breach {
     {"takes one victim",
      RUN("a", "guest", "1") RUN("b", "guest", "1") JOB("c", "owner", "1") MARK("a", "Preempted")
          PREEMPTS("c"),
-     oracle_check_victims, NULL},
+     check_victims, NULL},
     {"takes a needless victim",
      RUN("a", "guest", "1") RUN("b", "guest", "1") JOB("c", "owner", "1") MARK("a", "Preempted")
          MARK("b", "Preempted") PREEMPTS("c"),
-     oracle_check_victims, "needless"},
+     check_victims, "needless"},
     {"preempts against the policy",
      RUN("a", "owner", "2") JOB("b", "owner", "1") MARK("a", "Preempted") PREEMPTS("b"),
-     oracle_check_victims, "no policy"},
+     check_victims, "no policy"},
+    {"preempts for nobody", RUN("a", "guest", "1") MARK("a", "Preempted"), check_victims,
+     "no preemptor"},
 };
 
 static void perform(struct actor *actor, const char *verb, const struct json *shorthand)

@@ -353,3 +353,134 @@ steps:
 - turns: [32, 961]
 - pause: 3m
 - check: restart
+---
+name: A new reason for waiting is told at once after the clock was set back
+only: memory
+simulation: {dropped: 1, lost: 3, late: 6, expired: 1, audits: false, schemas: false}
+config: {integrations: {frameworks: [batch/job, pod, tekton.dev/pipelinerun, tekton.dev/taskrun]}}
+steps:
+- create: {flavor: fast, nodeLabels: {pool: fast}}
+- create: {flavor: slow, nodeLabels: {pool: slow}}
+- create: {flavor: roomy, nodeLabels: {size: roomy}}
+- create: {clusterQueue: q0, cohort: null, quota: [{fast: {cpu: {nominalQuota: 5}, memory: {nominalQuota: 1}}, slow: {cpu: {nominalQuota: 0}, memory: {nominalQuota: 6}}}], strategy: BestEffortFIFO, fungibility: {whenCanBorrow: TryNextFlavor}, weight: 1, within: Never, reclaim: Any, borrowWithin: {policy: LowerPriority, maxPriorityThreshold: 10}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q0, queue: q0}
+- create: {job: j11, requests: {cpu: 3}, spec: {completions: 9, parallelism: 1}, min: '1', priority: high, queue: q2, group: line, annotations: {sluice.dev/arrival: '1', sluice.dev/held: 'true'}, labels: {serial: '1', annotated: line, limit: '1'}}
+- turns: [61, 239]
+- turns: [11, 503]
+- create: {pipelineRun: r5, held: true, priority: high, queue: q0, annotations: {sluice.dev/arrival: '2', sluice.dev/held: 'true'}, labels: {serial: '2', branch: b1, global: all, wide: all}}
+- turns: [18, 805]
+- create: {job: j12, requests: {cpu: 1, memory: 1}, spec: {completions: 9, parallelism: 2}, priority: low, queue: q0, annotations: {sluice.dev/arrival: '3', sluice.dev/held: 'true'}, labels: {serial: '3', wide: all}}
+- turns: [44, 735]
+- manager: restart
+- wait: 254ms
+- controllers: [60, 947]
+- clock: -10m
+- create: {job: j13, requests: {cpu: 1}, spec: {completions: 9, parallelism: 3}, priority: mid, queue: q0, annotations: {sluice.dev/arrival: '5', sluice.dev/held: 'true'}, labels: {serial: '5', global: all, wide: all}}
+- wait: 1527ms
+---
+name: An evicted pod group keeps an owner when its only replacement is deleted
+only: memory
+simulation: {refused: 5, dropped: 4, lost: 8, late: 1, audits: false, schemas: false}
+config: {integrations: {frameworks: [batch/job, pod]}}
+steps:
+- create: {flavor: fast, nodeLabels: {pool: fast}}
+- create: {flavor: slow, nodeLabels: {pool: slow}}
+- create: {flavor: roomy, nodeLabels: {size: roomy}}
+- create: {clusterQueue: q0, cohort: c0, quota: [{fast: {cpu: {nominalQuota: 2, borrowingLimit: 5, lendingLimit: 1}}, slow: {cpu: {nominalQuota: 4, borrowingLimit: 1}}}, {roomy: {memory: {nominalQuota: 0, borrowingLimit: 4}}}], strategy: BestEffortFIFO, fungibility: {whenCanBorrow: MayStopSearch}, weight: 2, within: LowerOrNewerEqualPriority, reclaim: Any, borrowWithin: {policy: LowerPriority}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q0, queue: q0}
+- create: {clusterQueue: q1, cohort: c1, quota: [{slow: {cpu: {nominalQuota: 1}}}, {roomy: {memory: {nominalQuota: 7}}}], strategy: StrictFIFO, fungibility: {whenCanPreempt: MayStopSearch}, weight: 2, within: LowerPriority, reclaim: LowerPriority, borrowWithin: {policy: LowerPriority}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q1, queue: q1}
+- create: {pod: g2-2, gated: true, podGroup: [g2, 2], priority: mid, queue: q0, labels: {serial: '1'}}
+- create: {job: j22, requests: {cpu: 1, memory: 2}, spec: {completions: 9, parallelism: 1}, min: '1', priority: mid, queue: q1, labels: {serial: '3'}}
+- turns: [8, 813]
+- create: {pod: g1-5, gated: true, podGroup: [g1, 2], priority: low, queue: q0, labels: {serial: '4'}}
+- create: {pod: g1-6, gated: true, podGroup: [g1, 2], priority: low, queue: q0, labels: {serial: '4'}}
+- turns: [68, 541]
+- create: {job: j5, requests: {cpu: 3}, spec: {completions: 9, parallelism: 1}, priority: high, queue: q1, labels: {serial: '7'}}
+- create: {job: j7, requests: {cpu: 3}, spec: {completions: 9, parallelism: 1}, priority: high, queue: q0, labels: {serial: '15'}}
+- create: {job: j6, requests: {cpu: 1}, spec: {completions: 9, parallelism: 1}, min: '1', priority: low, queue: q1, labels: {serial: '16'}}
+- turns: [36, 242]
+- controllers: [60, 860]
+- create: {job: j23, requests: {cpu: 3}, spec: {completions: 9, parallelism: 1}, min: '1', priority: mid, queue: q1, labels: {serial: '18'}}
+- create: {pod: g2-19, gated: true, podGroup: [g2, 2], priority: mid, queue: q0, labels: {serial: '1'}}
+- patch: {cohort: c2, parent: null, quota: [{slow: {cpu: {nominalQuota: 5}}}, {roomy: {memory: {nominalQuota: 1}}}], weight: 1}
+- create: {job: j11, requests: {cpu: 1}, spec: {completions: 9, parallelism: 1}, priority: mid, queue: q0, labels: {serial: '20'}}
+- create: {pod: g1-21, gated: true, podGroup: [g1, 2], priority: low, queue: q0, labels: {serial: '4'}}
+- controllers: [60, 65]
+- delete: {pod: g1-21}
+- create: {job: j2, requests: {cpu: 3}, spec: {completions: 9, parallelism: 1}, priority: high, queue: q0, labels: {serial: '23'}}
+- create: {job: j19, requests: {cpu: 2}, spec: {completions: 9, parallelism: 3}, min: '1', priority: low, queue: q1, labels: {serial: '26'}}
+- probe: {job: j12, requests: {cpu: 1}, spec: {completions: 9, parallelism: 1}, pod: {nodeSelector: {pool: fast}}, priority: mid, queue: q0, labels: {serial: '29', pool: fast}}
+---
+name: A queue that borrows by an unsent admission can be preempted by its share
+only: memory
+simulation: {refused: 7, dropped: 1, expired: 1, audits: false, schemas: false}
+config: {integrations: {frameworks: [batch/job, trainer.kubeflow.org/trainjob, jobset.x-k8s.io/jobset, deployment, statefulset, leaderworkerset.x-k8s.io/leaderworkerset]}, fairSharing: {preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]}}
+steps:
+- create: {flavor: fast, nodeLabels: {pool: fast}}
+- create: {flavor: slow, nodeLabels: {pool: slow}}
+- create: {check: budget}
+- create: {clusterQueue: q0, cohort: c2, quota: [{fast: {cpu: {nominalQuota: 7}, memory: {nominalQuota: 2}}, slow: {cpu: {nominalQuota: 5, lendingLimit: 3}, memory: {nominalQuota: 1}}}], strategy: BestEffortFIFO, fungibility: {whenCanPreempt: MayStopSearch}, weight: 2, within: Never, reclaim: Any, borrowWithin: {policy: Never}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q0, queue: q0}
+- create: {clusterQueue: q1, cohort: c2, quota: [{fast: {cpu: {nominalQuota: 4}, memory: {nominalQuota: 5}}}], strategy: BestEffortFIFO, fungibility: {whenCanBorrow: MayStopSearch}, weight: 2, within: Never, reclaim: Any, borrowWithin: {policy: LowerPriority, maxPriorityThreshold: 10}, checks: [{name: budget}]}
+- create: {localQueue: q1, queue: q1}
+- create: {clusterTrainingRuntime: torch, spec: {mlPolicy: {numNodes: 1}, template: {spec: {replicatedJobs: [{name: node, template: {metadata: {labels: {trainer.kubeflow.org/trainjob-ancestor-step: trainer}}, spec: {template: {spec: {containers: [{name: node}]}}}}}]}}}}
+- create: {job: j19, requests: {cpu: 1}, spec: {completions: 9, parallelism: 1}, pod: {nodeSelector: {pool: fast}}, priority: high, queue: q0, labels: {serial: '2', pool: fast}}
+- create: {trainJob: b3, spec: {suspend: true, runtimeRef: {name: torch}, trainer: {numNodes: 3, resourcesPerNode: {requests: {cpu: 1}}}}, priority: high, queue: q0, labels: {serial: '3', cpus: '3'}}
+- create: {job: j1, requests: {cpu: 3}, spec: {completions: 9, parallelism: 1}, priority: mid, queue: q1, labels: {serial: '4'}}
+- create: {job: j20, requests: {cpu: 1, memory: 2}, spec: {completions: 9, parallelism: 3}, min: '1', priority: low, queue: q1, labels: {serial: '10'}}
+- create: {job: j2, requests: {cpu: 3}, spec: {completions: 9, parallelism: 1}, priority: high, queue: q0, labels: {serial: '13'}}
+- patch: {job: j1, spec: {parallelism: 3}}
+- create: {job: j18, requests: {cpu: 2}, spec: {completions: 9, parallelism: 2}, priority: low, queue: q1, labels: {serial: '16'}}
+- probe: {job: j10, requests: {cpu: 3}, spec: {completions: 9, parallelism: 3}, min: '1', priority: high, queue: q0, labels: {serial: '18'}}
+---
+name: A preemptor goes ahead of its overdue victim on quota that was kept for a head
+only: memory
+simulation: {audits: false, schemas: false}
+config: {integrations: {frameworks: [batch/job, kubeflow.org/tfjob, pod, deployment, statefulset, leaderworkerset.x-k8s.io/leaderworkerset]}, fairSharing: {preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]}}
+steps:
+- create: {flavor: fast, nodeLabels: {pool: fast}}
+- create: {flavor: slow, nodeLabels: {pool: slow}}
+- create: {flavor: roomy, nodeLabels: {size: roomy}}
+- create: {check: budget}
+- create: {cohort: c2, parent: c1, spec: {resourceGroups: null}, weight: 0}
+- create: {clusterQueue: q0, cohort: c1, quota: [{fast: {cpu: {nominalQuota: 7, borrowingLimit: 5}}}, {roomy: {memory: {nominalQuota: 2}}}], strategy: StrictFIFO, fungibility: {whenCanBorrow: MayStopSearch}, weight: 1, within: Never, reclaim: Never, borrowWithin: {policy: Never}, checks: [{name: budget}]}
+- create: {localQueue: q0, queue: q0}
+- create: {clusterQueue: q1, cohort: c2, quota: [{fast: {cpu: {nominalQuota: 3, borrowingLimit: 6}}, slow: {cpu: {nominalQuota: 7, borrowingLimit: 6}}}, {roomy: {memory: {nominalQuota: 3}}}], strategy: StrictFIFO, fungibility: {whenCanBorrow: TryNextFlavor}, weight: 2, within: Never, reclaim: Any, borrowWithin: {policy: LowerPriority, maxPriorityThreshold: 10}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q1, queue: q1}
+- create: {clusterQueue: q2, cohort: c2, quota: [{fast: {cpu: {nominalQuota: 3, borrowingLimit: 4}, memory: {nominalQuota: 0, lendingLimit: 0}}}], strategy: BestEffortFIFO, fungibility: {whenCanBorrow: MayStopSearch}, weight: 1, within: LowerPriority, reclaim: Any, borrowWithin: {policy: Never}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q2, queue: q2}
+- create: {clusterQueue: q3, cohort: c2, quota: [{fast: {cpu: {nominalQuota: 3, lendingLimit: 1}, memory: {nominalQuota: 3, borrowingLimit: 6}}, slow: {cpu: {nominalQuota: 4}, memory: {nominalQuota: 2, lendingLimit: 1}}}], strategy: BestEffortFIFO, fungibility: {whenCanBorrow: TryNextFlavor}, weight: 1, within: LowerOrNewerEqualPriority, reclaim: Any, borrowWithin: {policy: LowerPriority, maxPriorityThreshold: 10}, spec: {admissionChecksStrategy: null}}
+- create: {localQueue: q3, queue: q3}
+- turns: [2, 907]
+- turns: [15, 729]
+- create: {pod: p2, gated: true, cpu: 2, priority: low, queue: q0, labels: {serial: '3'}}
+- turns: [34, 562]
+- create: {tfJob: b2, spec: {runPolicy: {suspend: true}, tfReplicaSpecs: {Master: {template: {spec: {containers: [{name: main, image: busybox, resources: {requests: {cpu: 1}}}]}}}, Worker: {replicas: 2, template: {spec: {containers: [{name: main, image: busybox, resources: {requests: {cpu: 1}}}]}}}}}, priority: mid, queue: q0, labels: {serial: '4', cpus: '3'}}
+- turns: [66, 441]
+- controllers: [60, 916]
+- turns: [66, 39]
+- create: {job: j12, requests: {cpu: 3}, spec: {completions: 9, parallelism: 1}, min: '1', pod: {nodeSelector: {pool: slow}}, priority: high, queue: q1, labels: {serial: '5', pool: slow}}
+- turns: [61, 520]
+- controllers: [60, 69]
+- create: {pod: p4, gated: true, cpu: 2, priority: low, queue: q0, labels: {serial: '6'}}
+- create: {pod: p5, gated: true, cpu: 2, priority: mid, queue: q1, labels: {serial: '7'}}
+- create: {job: j19, requests: {cpu: 1, memory: 1}, spec: {completions: 9, parallelism: 1}, priority: mid, queue: q3, labels: {serial: '8'}}
+- create: {job: j13, requests: {cpu: 3}, spec: {completions: 9, parallelism: 1}, priority: mid, queue: q3, labels: {serial: '9'}}
+- turns: [67, 490]
+- delete: {pod: p2}
+- create: {job: j10, requests: {cpu: 1, memory: 2}, spec: {completions: 9, parallelism: 1}, priority: mid, queue: q1, labels: {serial: '10'}}
+- create: {job: j20, requests: {cpu: 2}, spec: {completions: 9, parallelism: 1}, priority: high, queue: q1, labels: {serial: '11'}}
+- turns: [45, 17]
+- patch: {workloadOf: b2, active: false}
+- create: {job: j21, requests: {cpu: 1, memory: 1}, spec: {completions: 9, parallelism: 1}, min: '1', priority: mid, queue: q2, labels: {serial: '12'}}
+- create: {statefulSet: db, queue: q2, priority: low, spec: {replicas: 2, template: {metadata: {labels: {kueue.x-k8s.io/queue-name: q2, kueue.x-k8s.io/priority-class: low}, annotations: {kueue.x-k8s.io/pod-suspending-parent: statefulset}}, spec: {restartPolicy: Always}}}}
+- turns: [10, 682]
+- create: {tfJob: b5, spec: {runPolicy: {suspend: true}, tfReplicaSpecs: {Master: {template: {spec: {containers: [{name: main, image: busybox, resources: {requests: {cpu: 2}}}]}}}, Worker: {replicas: 1, template: {spec: {containers: [{name: main, image: busybox, resources: {requests: {cpu: 2}}}]}}}}}, priority: low, queue: q0, labels: {serial: '13', cpus: '4'}}
+- create: {tfJob: b3, spec: {runPolicy: {suspend: true}, tfReplicaSpecs: {Master: {template: {spec: {containers: [{name: main, image: busybox, resources: {requests: {cpu: 1}}}]}}}, Worker: {replicas: 2, template: {spec: {containers: [{name: main, image: busybox, resources: {requests: {cpu: 1}}}]}}}}}, priority: low, queue: q1, labels: {serial: '14', cpus: '3'}}
+- create: {job: j18, requests: {cpu: 2}, spec: {completions: 9, parallelism: 1}, priority: high, queue: q1, labels: {serial: '16'}}
+- turns: [4, 172]
+- create: {leaderWorkerSet: llm, queue: q3, priority: mid, spec: {replicas: 2, leaderWorkerTemplate: {size: 2, workerTemplate: &pod {spec: {containers: [{name: main, image: busybox, resources: {requests: {cpu: 1}}}]}}, leaderTemplate: *pod}}}
+- create: {pod: p3, gated: true, priority: high, queue: q1, labels: {serial: '17'}}
+- controllers: [60, 244]
+- probe: {job: j2, requests: {cpu: 2}, spec: {completions: 9, parallelism: 1}, priority: high, queue: q1, labels: {serial: '18'}}
