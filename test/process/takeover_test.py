@@ -83,7 +83,7 @@ class Takeover(TakeoverTest):
         entries = [{"manager": "flux", "operation": "Update", "apiVersion": K + version, "fieldsType": "FieldsV1", "fieldsV1": {"f:spec": {field: {}}}}
                    for version, field in (("v1beta1", "f:cohort"), ("v1beta2", "f:stopPolicy"))]
         wait_for("the server knows v1beta1", lambda: len(self.patch(
-            f"{KUEUE}/clusterqueues/{queue}", {"metadata": {"managedFields": entries}})["metadata"]["managedFields"]) == 2)
+            f"{KUEUE}/clusterqueues/{queue}", {"metadata": {"managedFields": entries}})["metadata"].get("managedFields", [])) == 2)
 
     def check_order(self, first, waiting):
         """Kueue's order is by the second of creation, and then by UID."""
