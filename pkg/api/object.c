@@ -190,7 +190,8 @@ static void decode_finalizers(struct object *object, const struct json *list)
     object->finalizer_count = (uint32_t)count;
 }
 
-static void decode_metadata(struct byte_pool *shared, struct object *object, const struct json *metadata)
+static void decode_metadata(struct byte_pool *shared, struct object *object,
+                            const struct json *metadata)
 {
     const char *name = json_text(json_get(metadata, "name"));
     name = name == NULL ? "" : name;

@@ -15,6 +15,10 @@ static quantity drawn(const struct cell *cell, size_t layer)
 
 void cell_charge(struct cell *cell, quantity amount, unsigned layers)
 {
+    struct cell *root = cell;
+    while (root->parent != NULL)
+        root = root->parent;
+    root->changes++;
     for (size_t layer = 0; layer < LAYER_COUNT; layer++) {
         quantity change = (layers >> layer) & 1U ? amount : 0;
         for (struct cell *at = cell; at != NULL && change != 0; at = at->parent) {
@@ -23,9 +27,6 @@ void cell_charge(struct cell *cell, quantity amount, unsigned layers)
             change = drawn(at, layer) - before;
         }
     }
-    while (cell->parent != NULL)
-        cell = cell->parent;
-    cell->changes++;
 }
 
 void charges_apply(const struct charges *charges, int sign, unsigned layers)
