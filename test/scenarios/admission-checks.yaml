@@ -1,3 +1,4 @@
+# Admission checks: quota is reserved first, and the checks decide the start.
 name: Quota is reserved first, and the Job starts when every check is Ready, with their updates
 objects: [{check: budget}, {check: nodes}, {queue: q, cpu: 1, checks: [{name: budget}, {name: nodes}]}]
 steps:

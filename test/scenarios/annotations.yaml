@@ -1,3 +1,4 @@
+# A ClusterQueue's annotations: min-run-time, interruptible and starvation-timeout.
 name: min-run-time puts off a preemption, and the preemptor is woken when it ends
 objects: [{queue: q, cpu: 1, within: LowerPriority, annotations: {sluice.dev/min-run-time: 2s}}]
 steps:

@@ -1,3 +1,4 @@
+# Objects that are invalid or name what is missing: each says so, and harms no other.
 name: A Job that names a missing LocalQueue waits, says so, and starts when it appears
 objects: [{clusterQueue: q, cpu: 1}]
 steps:

@@ -1,3 +1,4 @@
+# Borrowing and lending, in cohorts and in trees of them.
 name: Queues borrow within a cohort that is only named, and not outside it
 objects:
 - {queue: a, cohort: all, cpu: 1}

@@ -1,3 +1,4 @@
+# Concurrency groups that policies make.
 name: A policy holds the Jobs that it selects, in groups that its template names
 objects:
 - policy: per-app

@@ -1,3 +1,4 @@
+# Jobs that need both a slot and quota.
 name: A Job that waits for a slot holds no quota and blocks no queue
 objects: [{queue: q, cpu: 2, strategy: StrictFIFO}]
 steps:

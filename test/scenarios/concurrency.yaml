@@ -1,3 +1,4 @@
+# Concurrency groups that annotations make.
 name: A Job with a group and no queue runs in its turn, and says which group holds it
 steps:
 - create: [{job: a, group: g, then: started}, {job: b, group: g, then: held}, {job: c, group: g, then: held}]

@@ -1,3 +1,4 @@
+# Described kinds: an in-house one, and what is special to each built-in one.
 name: An in-house kind from the Configuration is suspended, admitted, evicted, restored and finished
 config:
   integrations:

@@ -1,3 +1,4 @@
+# Shares, and the admissions and preemptions that follow from them.
 name: Shares are dominant, weighted, and shown for queues and cohorts in status and metrics
 config: {fairSharing: {preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]}}
 objects:

@@ -1,3 +1,4 @@
+# Described kinds under concurrency and placement policies.
 name: Jobs of different kinds take turns in one concurrency group, with or without a queue
 config: {integrations: {frameworks: [batch/job, jobset.x-k8s.io/jobset, kubeflow.org/mpijob]}}
 objects: [{queue: q, cpu: 10}]

@@ -1,3 +1,4 @@
+# The life of a job of each built-in described kind.
 name: A JobSet is held, admitted with its flavor on every pod set, evicted, restored and finished
 config: {integrations: {frameworks: [jobset.x-k8s.io/jobset]}}
 objects:

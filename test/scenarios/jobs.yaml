@@ -1,3 +1,4 @@
+# Batch Jobs and their Workloads.
 name: A Job that fits starts, and owns one Workload with Kueue's conditions
 objects: [{queue: q, cpu: 4}]
 steps:

@@ -1,3 +1,4 @@
+# What must hold while one watch is behind the others.
 name: Quota is not freed because a pod has yet to be seen
 only: memory
 objects: [{queue: q, cpu: 1}]

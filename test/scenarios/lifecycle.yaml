@@ -1,3 +1,4 @@
+# Queues and flavors that are stopped, frozen or deleted.
 name: A queue on Hold is Suspended, admits nothing, still lends, and lets its work run
 objects: [{queue: q, cohort: all, cpu: 3}, {queue: guest, cohort: all, cpu: 0}]
 steps:

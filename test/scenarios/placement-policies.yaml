@@ -1,3 +1,4 @@
+# PlacementPolicies and the annotation sluice.dev/affinity.
 name: A policy gives a Job all of affinity at creation, and keeps the Job's own
 webhooks: true
 objects:

@@ -1,3 +1,4 @@
+# What a flavor adds to a Job's pods, and that eviction takes it off.
 name: Admission adds the flavor's node labels and tolerations to the pod's own
 objects:
 - {flavor: spot, nodeLabels: {pool: spot}, spec: {tolerations: [{key: spot, operator: Exists}]}}

@@ -1,3 +1,4 @@
+# Pods in concurrency groups.
 name: Pods take turns in a concurrency group, with a queue or without
 config: {integrations: {frameworks: [batch/job, pod]}}
 objects: [{queue: q, cpu: 4}]

@@ -1,3 +1,4 @@
+# Pods that are admitted together.
 name: A group says how many pods it waits for, starts whole, and gives back quota as its pods succeed
 config: {integrations: {frameworks: [batch/job, pod]}}
 objects:

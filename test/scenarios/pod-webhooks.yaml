@@ -1,3 +1,4 @@
+# What the webhooks do to pods, and to the kinds that are queued through their pods.
 name: A labelled pod gets its gate at creation, and nobody but Sluice takes it or its quota away
 webhooks: true
 config: {integrations: {frameworks: [batch/job, pod]}}

@@ -1,3 +1,4 @@
+# The condition PodsReady, and waitForPodsReady.
 name: PodsReady is False from admission, and True once every pod is ready or has succeeded
 objects: [{queue: q, cpu: 2}]
 steps:

@@ -1,3 +1,4 @@
+# Plain pods, each queued by itself.
 name: A pod waits at its gate, starts on its flavor, and frees its quota when it ends
 config: {integrations: {frameworks: [batch/job, pod]}}
 objects:

@@ -1,3 +1,4 @@
+# Jobs that name a Workload made beforehand.
 name: A prebuilt Workload frees its quota when its Job was deleted with orphaning while no manager ran
 objects: [{queue: q, cpu: 1}]
 steps:

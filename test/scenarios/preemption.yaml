@@ -1,3 +1,4 @@
+# Preemption without fair sharing.
 name: With the default policies, nothing is preempted
 objects: [{queue: q, cohort: all, cpu: 2}, {queue: guest, cohort: all, cpu: 0}]
 steps:

@@ -1,3 +1,4 @@
+# What a pod is charged.
 name: Resources with an excluded prefix need no quota
 config: {resources: {excludeResourcePrefixes: [example.com/]}}
 objects: [{queue: q, cpu: 1}]

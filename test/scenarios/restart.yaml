@@ -1,3 +1,4 @@
+# Managers that are killed and started again.
 name: After kill -9 and a restart, nothing is admitted twice, evicted or rewritten
 objects:
 - {flavor: spot, nodeLabels: {pool: spot}}

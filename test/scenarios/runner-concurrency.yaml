@@ -1,3 +1,4 @@
+# RunnerJobs in concurrency groups.
 name: RunnerJobs share a concurrency group with Jobs, and take no pod while they wait
 only: memory
 steps:

@@ -1,3 +1,4 @@
+# JobRunnerGroups, their pods and their quota.
 name: A group keeps its pods, made from the template with the executor added
 only: memory
 steps:

@@ -1,3 +1,4 @@
+# The life of a RunnerJob.
 name: A job runs on a warm pod, which is then replaced
 only: memory
 steps:

@@ -1,3 +1,4 @@
+# The order of a queue's line, and the choice of flavors.
 name: A queue admits by priority, and then by age
 objects: [{queue: q, cpu: 1}]
 steps:

@@ -1,3 +1,4 @@
+# Deployments, StatefulSets and LeaderWorkerSets.
 name: A Deployment scales only as far as its quota
 config: {integrations: {frameworks: [deployment]}}
 objects:

@@ -1,3 +1,4 @@
+# What the manager reports: status, messages, Events and metrics.
 name: ClusterQueues and LocalQueues show their counts, usage and what is borrowed
 objects: [{queue: q, cohort: all, cpu: 2}, {queue: lender, cohort: all, cpu: 1}, {localQueue: other, queue: q}]
 steps:

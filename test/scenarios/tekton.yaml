@@ -1,3 +1,4 @@
+# PipelineRuns and TaskRuns in concurrency groups.
 name: PipelineRuns are held as pending at creation, and released in turn
 webhooks: true
 config: {integrations: {frameworks: [batch/job, tekton.dev/pipelinerun, tekton.dev/taskrun]}}

@@ -1,3 +1,4 @@
+# What the registered webhooks hold, stamp and refuse.
 name: A plain Job is suspended at creation, and only Sluice may start it
 webhooks: true
 objects: [{queue: q, cpu: 1}]

@@ -1,3 +1,4 @@
+# A Workload's life: early release, deactivation, time limits and its end.
 name: A Job's finished pods give their quota back early
 objects: [{queue: q, cpu: 3}]
 steps:
