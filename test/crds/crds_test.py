@@ -39,15 +39,6 @@ class Crds(TwinTest):
     def patch(self, path, patch):
         return self.request("PATCH", path + "/status" * ("status" in patch) + "?fieldValidation=Strict", patch)
 
-    def expect(self, answer, error=None):
-        code, body = answer
-        if error is None:
-            self.assertLess(code, 300, body.get("message"))
-        else:
-            self.assertIn(code, (400, 422))
-            self.assertIn(error, body["message"])
-        return body
-
     def create(self, kind, spec, status=None, name=None):
         path, answer = self.post(kind, {"spec": spec}, name)
         self.expect(answer)

@@ -179,15 +179,6 @@ class Runners(TwinTest):
             "apiVersion": "sluice.dev/v1alpha1", "kind": kind, "metadata": {"name": name or f"n{next(NUMBERS)}"},
             "spec": {key: value for key, value in (base | changes).items() if value is not None}})
 
-    def expect(self, answer, error=None):
-        code, body = answer
-        if error is None:
-            self.assertLess(code, 300, body.get("message"))
-        else:
-            self.assertIn(code, (400, 422))
-            self.assertIn(error, body["message"])
-        return body
-
     def test_group_names(self):
         for name, error in NAMES:
             with self.subTest(name):

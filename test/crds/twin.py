@@ -51,3 +51,12 @@ class TwinTest(ControlPlaneTest):
             ignored = ("metadata",) if target.endswith("/status") else ("metadata", "status")
             self.assertEqual(without(ours["object"], *ignored), without(answer, *ignored))
         return code, answer
+
+    def expect(self, answer, error=None):
+        code, body = answer
+        if error is None:
+            self.assertLess(code, 300, body.get("message"))
+        else:
+            self.assertIn(code, (400, 422))
+            self.assertIn(error, body["message"])
+        return body
