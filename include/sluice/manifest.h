@@ -27,8 +27,8 @@ struct manifests {
 };
 
 /*
- * Reads a file, the .yaml, .yml, .json and .csv files of a folder, or for "-" standard input. What
- * cannot be read becomes a finding, and the rest is still read.
+ * Reads a file, the .yaml, .yml, .json, .csv and .tsv files of a folder, or for "-" standard input.
+ * What cannot be read becomes a finding, and the rest is still read.
  */
 void manifests_read(struct manifests *manifests, const char *path, bool recursive);
 /* The same for a file's bytes. */

@@ -24,7 +24,7 @@ const char *runner_job_path(struct cli *cli, const char *name)
     return cli_path(cli, &runner_jobs, cli_namespace(cli), name);
 }
 
-const char *runner_job_name(struct cli *cli, const char *word)
+static const char *read_name(struct cli *cli, const char *word)
 {
     struct cli_reference reference;
     if (!cli_read_reference(cli, word, "RunnerJob", &reference))
@@ -37,7 +37,7 @@ const char *runner_job_name(struct cli *cli, const char *word)
 
 const struct json *runner_job_get(struct cli *cli, const char *word)
 {
-    const char *name = runner_job_name(cli, word);
+    const char *name = read_name(cli, word);
     if (name == NULL)
         return NULL;
     struct reply reply = cli_send(cli, "GET", runner_job_path(cli, name), NULL);

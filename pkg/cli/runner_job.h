@@ -5,8 +5,7 @@
 
 /* name may be NULL, for the collection. */
 const char *runner_job_path(struct cli *cli, const char *name);
-/* From NAME or runnerjob/NAME. */
-const char *runner_job_name(struct cli *cli, const char *word);
+/* word is NAME or runnerjob/NAME. */
 const struct json *runner_job_get(struct cli *cli, const char *word);
 bool runner_job_has_ended(const struct json *job);
 void runner_job_complete(struct cli *cli);
