@@ -4,7 +4,7 @@
 #   deps.sh GROUP...
 #
 #   libraries  the compiler and the C libraries
-#   test       openssl, curl, jq, PyYAML; etcd, kube-apiserver, kubectl
+#   test       openssl, curl, jq, PyYAML; etcd, kube-apiserver, kube-scheduler, kubectl
 #   runners    grpcurl, SeaweedFS
 #   lint       clang-format, clang-tidy, shellcheck
 #   fuzz       Clang, with libFuzzer and the sanitizers
