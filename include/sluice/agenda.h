@@ -5,6 +5,7 @@
 
 /* A task runs only when no task of an earlier stage waits, so it sees their results. */
 enum stage {
+    STAGE_CACHE,
     STAGE_QUEUES,
     STAGE_LEDGER,
     STAGE_JOBS,

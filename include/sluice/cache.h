@@ -20,7 +20,10 @@ void cache_free(struct cache *cache);
 
 void cache_list_begin(struct cache *cache, enum kind_id kind);
 void cache_list_item(struct cache *cache, enum kind_id kind, const struct json *json);
-void cache_list_end(struct cache *cache, enum kind_id kind, uint64_t resource_version);
+/* Returns whether it left objects that the list did not hold, which are cache_sweep's to remove. */
+bool cache_list_end(struct cache *cache, enum kind_id kind, uint64_t resource_version);
+/* Removes at most one. Returns false if there was nothing to do. Any input may come in between. */
+bool cache_sweep(struct cache *cache);
 void cache_watch_event(struct cache *cache, enum kind_id kind, bool deleted,
                        const struct json *json);
 /* An object from a reply, which may be ahead of the watch or behind it. A read keeps a document. */

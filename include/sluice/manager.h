@@ -26,7 +26,8 @@ void manager_free(struct manager *manager);
 
 /*
  * A list of one kind. Call manager_list_begin before its first page is requested, and again to
- * start over. The end removes the objects that the list did not hold.
+ * start over. After its end, manager_run removes the objects that the list did not hold, before it
+ * does anything else.
  */
 void manager_list_begin(struct manager *manager, enum kind_id kind);
 void manager_list_item(struct manager *manager, enum kind_id kind, const struct json *object);
@@ -51,6 +52,8 @@ void manager_be_terse(struct manager *manager, bool terse);
  * is left, or TIME_NEVER.
  */
 int64_t manager_run(struct manager *manager, int64_t now);
+/* For a simulation: the same in a smaller slice, as if its few objects were many. */
+int64_t manager_run_tasks(struct manager *manager, int64_t now, size_t most);
 /* The same answer, as it stands after requests have been made. */
 int64_t manager_next_wake(const struct manager *manager);
 /* The most urgent request, made from the state as it is now, or NULL. The core owns it. */

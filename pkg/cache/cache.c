@@ -1,11 +1,24 @@
 /* Keeps the newest version of each object, whichever way and in whichever order versions arrive. */
 #include "sluice/cache.h"
 
+/* The most objects that one step of a sweep looks at. */
+#define SWEEP_LOOKS 256
+
+/* What the last list that ended has yet to settle: the objects with a number below its own. */
+struct sweep {
+    uint32_t list_number;
+    size_t left;
+    uint64_t version;
+    size_t cursor;
+};
+
 struct shelf {
     struct map objects;
     uint64_t position; /* the lists and the watch have told everything up to this version */
     /* Even. Objects that the current list held carry it; others stored since it began, one less. */
     uint32_t list_number;
+    size_t held; /* the objects that carry list_number */
+    struct sweep sweep;
     bool listed;
 };
 
@@ -74,13 +87,6 @@ static struct object *find(struct cache *cache, enum kind_id kind, const char *n
     return map_get(&cache->shelves[kind].objects, buffer_text(&cache->text));
 }
 
-static struct object *find_named_in(struct cache *cache, enum kind_id kind, const struct json *json)
-{
-    const struct json *metadata = json_get(json, "metadata");
-    return find(cache, kind, json_text(json_get(metadata, "namespace")),
-                json_text(json_get(metadata, "name")));
-}
-
 static void drop_document(struct cache *cache, struct object *object)
 {
     if (object->document == NULL)
@@ -117,9 +123,50 @@ static void discard(struct cache *cache, struct object *object)
 
 static void forget(struct cache *cache, struct object *object)
 {
-    map_remove(&cache->shelves[object->kind].objects, object->key);
+    struct shelf *shelf = &cache->shelves[object->kind];
+    shelf->held -= object->list_number == shelf->list_number;
+    map_remove(&shelf->objects, object->key);
     cache->handler(cache->context, object, NULL);
     discard(cache, object);
+}
+
+/*
+ * Only a reply that arrived after the list began can be newer than the list. Any other higher
+ * version is from before the cluster was restored from a backup.
+ */
+static bool is_ahead_of_list(const struct object *object, uint32_t list_number, uint64_t version)
+{
+    return object->list_number >= list_number - 1 && object->resource_version > version;
+}
+
+/* Forgets the object if the last list showed that it has gone. Returns whether it stays. */
+static bool settle(struct cache *cache, struct object *object)
+{
+    struct sweep *sweep = &cache->shelves[object->kind].sweep;
+    if (object->list_number >= sweep->list_number)
+        return true;
+    sweep->left--;
+    bool stays = is_ahead_of_list(object, sweep->list_number, sweep->version);
+    if (stays)
+        object->list_number = sweep->list_number;
+    else
+        forget(cache, object);
+    return stays;
+}
+
+/* Input meets each object as it will be after the sweep, however far that has come. */
+static struct object *find_named_in(struct cache *cache, enum kind_id kind, const struct json *json)
+{
+    const struct json *metadata = json_get(json, "metadata");
+    struct object *object = find(cache, kind, json_text(json_get(metadata, "namespace")),
+                                 json_text(json_get(metadata, "name")));
+    return object != NULL && settle(cache, object) ? object : NULL;
+}
+
+static void mark_held(struct shelf *shelf, struct object *object)
+{
+    shelf->held += object->list_number != shelf->list_number;
+    object->list_number = shelf->list_number;
 }
 
 static void store(struct cache *cache, enum kind_id kind, struct object *old,
@@ -135,8 +182,10 @@ static void store(struct cache *cache, enum kind_id kind, struct object *old,
         forget(cache, old);
         old = NULL;
     }
-    listed = listed || (old != NULL && old->list_number == shelf->list_number);
-    new->list_number = shelf->list_number - !listed;
+    bool was_held = old != NULL && old->list_number == shelf->list_number;
+    new->list_number = shelf->list_number - !was_held;
+    if (listed)
+        mark_held(shelf, new);
     new->first_version = old == NULL ? new->resource_version : old->first_version;
     keep_document(cache, new, json, was_read);
     map_put_record(&shelf->objects, new);
@@ -145,19 +194,15 @@ static void store(struct cache *cache, enum kind_id kind, struct object *old,
         discard(cache, old);
 }
 
-void cache_list_begin(struct cache *cache, enum kind_id kind)
+static void renumber(struct shelf *shelf)
 {
-    cache->shelves[kind].list_number += 2;
+    shelf->list_number += 2;
+    shelf->held = 0;
 }
 
-/*
- * Only a reply that arrived after the list began can be newer than the list. Any other higher
- * version is from before the cluster was restored from a backup.
- */
-static bool is_ahead_of_list(const struct shelf *shelf, const struct object *object,
-                             uint64_t version)
+void cache_list_begin(struct cache *cache, enum kind_id kind)
 {
-    return object->list_number >= shelf->list_number - 1 && object->resource_version > version;
+    renumber(&cache->shelves[kind]);
 }
 
 void cache_list_item(struct cache *cache, enum kind_id kind, const struct json *json)
@@ -168,27 +213,51 @@ void cache_list_item(struct cache *cache, enum kind_id kind, const struct json *
     /* A restored cluster hands out its versions a second time, perhaps to another object. */
     bool known = old != NULL && old->resource_version == version &&
                  text_equal(old->uid, json_text(json_at(json, "metadata.uid")));
-    if (known || (old != NULL && is_ahead_of_list(shelf, old, version)))
-        old->list_number = shelf->list_number;
+    if (known || (old != NULL && is_ahead_of_list(old, shelf->list_number, version)))
+        mark_held(shelf, old);
     else
         store(cache, kind, old, json, false, true);
 }
 
-void cache_list_end(struct cache *cache, enum kind_id kind, uint64_t resource_version)
+bool cache_list_end(struct cache *cache, enum kind_id kind, uint64_t resource_version)
 {
     struct shelf *shelf = &cache->shelves[kind];
-    struct vector gone = {0};
-    MAP_FOR_EACH (struct object, object, &shelf->objects) {
-        if (object->list_number != shelf->list_number &&
-            !is_ahead_of_list(shelf, object, resource_version))
-            vector_push(&gone, object);
-    }
-    VECTOR_FOR_EACH (struct object, object, &gone)
-        forget(cache, object);
-    vector_release(&gone);
+    /* It takes over whatever an earlier sweep has left. */
+    shelf->sweep = (struct sweep){.list_number = shelf->list_number,
+                                  .left = shelf->objects.count - shelf->held,
+                                  .version = resource_version};
+    renumber(shelf); /* What is stored from here on is no concern of the sweep. */
     shelf->position = resource_version;
     cache->unlisted -= !shelf->listed && kind_followed(cache->lookup.settings, kind) != NULL;
     shelf->listed = true;
+    return shelf->sweep.left > 0;
+}
+
+/* Input may move objects behind the cursor, so it goes round until the count says that it is done.
+ */
+static void sweep_shelf(struct cache *cache, struct shelf *shelf)
+{
+    struct sweep *sweep = &shelf->sweep;
+    for (size_t looks = 0; looks < SWEEP_LOOKS && sweep->left > 0; looks++) {
+        struct object *object = map_next(&shelf->objects, &sweep->cursor);
+        if (object == NULL) {
+            sweep->cursor = 0;
+        } else if (!settle(cache, object)) {
+            sweep->cursor--; /* Another may have moved into its slot. */
+            return;
+        }
+    }
+}
+
+bool cache_sweep(struct cache *cache)
+{
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+        if (cache->shelves[kind].sweep.left > 0) {
+            sweep_shelf(cache, &cache->shelves[kind]);
+            return true;
+        }
+    }
+    return false;
 }
 
 void cache_watch_event(struct cache *cache, enum kind_id kind, bool deleted,

@@ -17,6 +17,7 @@ struct manager {
     struct runners *runners;
     struct pods *pods;
     struct scheduler *scheduler;
+    struct task sweep;
     uint64_t policy_changes;
 };
 
@@ -36,6 +37,14 @@ static void on_change(void *context, const struct object *old, const struct obje
     arena_reset(&manager->core.scratch);
 }
 
+/* Its stage is the first, so nothing is decided or written until the sweep is over. */
+static void sweep(struct task *task)
+{
+    struct core *core = &CONTAINER_OF(task, struct manager, sweep)->core;
+    if (cache_sweep(core->cache))
+        agenda_wake(&core->agenda, task);
+}
+
 struct manager *manager_new(const struct settings *settings, const struct logger *logger)
 {
     struct manager *manager = ALLOC(struct manager);
@@ -50,6 +59,7 @@ struct manager *manager_new(const struct settings *settings, const struct logger
     manager->runners = runners_new(core, manager->workloads);
     manager->pods = pods_new(core, manager->workloads);
     manager->scheduler = scheduler_new(core, manager->workloads);
+    manager->sweep = (struct task){.run = sweep, .stage = STAGE_CACHE};
     return manager;
 }
 
@@ -83,7 +93,8 @@ void manager_list_item(struct manager *manager, enum kind_id kind, const struct 
 
 void manager_list_end(struct manager *manager, enum kind_id kind, uint64_t resource_version)
 {
-    cache_list_end(manager->core.cache, kind, resource_version);
+    if (cache_list_end(manager->core.cache, kind, resource_version))
+        agenda_wake(&manager->core.agenda, &manager->sweep);
 }
 
 void manager_watch_event(struct manager *manager, enum kind_id kind, bool deleted,
@@ -121,16 +132,27 @@ void manager_be_terse(struct manager *manager, bool terse)
     manager->core.terse = terse;
 }
 
+/* Some tasks can be as much work as many others. */
+static size_t weight_of_next_task(const struct agenda *agenda)
+{
+    if (!agenda_is_idle(agenda, STAGE_QUEUES))
+        return SLICE_TASKS / 128; /* A deletion can concern every queue. */
+    bool schedules =
+        agenda_is_idle(agenda, STAGE_SCHEDULER) && !agenda_is_idle(agenda, STAGE_STATUS);
+    return schedules ? SLICE_TASKS / 4 : 1;
+}
+
 int64_t manager_run(struct manager *manager, int64_t now)
+{
+    return manager_run_tasks(manager, now, SLICE_TASKS);
+}
+
+int64_t manager_run_tasks(struct manager *manager, int64_t now, size_t most)
 {
     struct core *core = &manager->core;
     agenda_advance(&core->agenda, now);
-    for (size_t done = 0; manager_is_synced(manager) && done < SLICE_TASKS;) {
-        /* One run of the scheduler can be as much work as many other tasks. */
-        done += agenda_is_idle(&core->agenda, STAGE_SCHEDULER) &&
-                        !agenda_is_idle(&core->agenda, STAGE_STATUS)
-                    ? SLICE_TASKS / 4
-                    : 1;
+    for (size_t done = 0; manager_is_synced(manager) && done < most;) {
+        done += weight_of_next_task(&core->agenda);
         if (!agenda_step(&core->agenda, STAGE_COUNT))
             break;
         arena_reset(&core->scratch);

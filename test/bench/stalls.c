@@ -9,6 +9,7 @@
 #include "sluice/api.h"
 #include "sluice/manager.h"
 #include "sluice/metrics.h"
+#include "sluice/workload.h"
 #include "support/rig.h"
 
 enum { QUEUES = 2000, FLOOD = 10000, USUAL_JOBS = 100000 };
@@ -39,9 +40,8 @@ static void report(const char *work, const struct calls *calls)
 }
 
 /* It sends nothing, so all that follows from the input is done in one stretch. */
-static void run_core(struct rig *rig, const char *work)
+static void run_core(struct rig *rig, struct calls calls, const char *work)
 {
-    struct calls calls = start_calls();
     for (bool more = true; more; end_call(&calls))
         more = manager_run(rig->manager, rig->server.now) <= rig->server.now;
     report(work, &calls);
@@ -65,12 +65,16 @@ static void scrape(struct rig *rig, struct metrics *metrics)
 struct relist {
     struct rig *rig;
     struct arena arena;
+    size_t left;
 };
 
-/* An unchanged object is recognized by these fields. */
+/* Leaves out the last, which the sweep finds last. An unchanged object is recognized by these
+ * fields. */
 static void list_again(void *context, const struct object *object)
 {
     struct relist *relist = context;
+    if (--relist->left == 0)
+        return;
     struct json *json = json_new(&relist->arena, JSON_OBJECT);
     struct json *metadata = json_open_object(json, "metadata");
     json_put_text(metadata, "namespace", object->namespace);
@@ -82,18 +86,19 @@ static void list_again(void *context, const struct object *object)
     arena_reset(&relist->arena);
 }
 
-/* Its items are read in slices of a set time, so only its end can be long. */
-static void relist(struct rig *rig, bool all_gone, const char *work)
+/* Its items are read in slices of a set time, so only its end and what follows can be long. */
+static void relist(struct rig *rig, enum kind_id kind, bool all_gone, const char *work)
 {
-    struct relist relist = {.rig = rig};
-    manager_list_begin(rig->manager, KIND_JOB);
+    struct relist relist = {.rig = rig,
+                            .left = cache_objects(rig->workloads->core->cache, kind)->count};
+    manager_list_begin(rig->manager, kind);
     if (!all_gone)
-        manager_each(rig->manager, KIND_JOB, list_again, &relist);
-    struct calls calls = start_calls();
-    manager_list_end(rig->manager, KIND_JOB, (uint64_t)rig->server.version);
-    end_call(&calls);
-    report(work, &calls);
+        manager_each(rig->manager, kind, list_again, &relist);
     arena_release(&relist.arena);
+    struct calls calls = start_calls();
+    manager_list_end(rig->manager, kind, (uint64_t)rig->server.version);
+    end_call(&calls);
+    run_core(rig, calls, work);
 }
 
 int main(int count, char **arguments)
@@ -108,14 +113,18 @@ int main(int count, char **arguments)
     manager_observe(rig->manager, metrics_observer(metrics));
 
     rig_add_waiting(rig, (size_t)jobs);
-    run_core(rig, "the first cycle, which fills every queue");
+    run_core(rig, start_calls(), "the first cycle, which fills every queue");
     rig_play_busy(rig, 10 * SECOND);
     scrape(rig, metrics);
     for (int i = 0; i < FLOOD; i++)
         rig_submit(rig);
-    run_core(rig, "10,000 new Jobs at once");
-    relist(rig, false, "the end of a relist");
-    relist(rig, true, "the end of a relist that finds every Job gone");
+    run_core(rig, start_calls(), "10,000 new Jobs at once");
+    relist(rig, KIND_JOB, false, "a relist finds one Job gone");
+    relist(rig, KIND_NAMESPACE, true, "every namespace gone");
+    relist(rig, KIND_LOCAL_QUEUE, true, "every LocalQueue gone");
+    relist(rig, KIND_CLUSTER_QUEUE, true, "every ClusterQueue gone");
+    relist(rig, KIND_WORKLOAD, true, "every Workload gone");
+    relist(rig, KIND_JOB, true, "every Job gone");
     rig_free(rig);
     metrics_free(metrics);
     return EXIT_SUCCESS;

@@ -6,6 +6,7 @@
 /*
  * An object is written as its name, its UID and its version: "ax5". In a script, +ax5 and -ax5 are
  * watch events, =ax5 is a reply, [ begins a list, ax5 is an item, and ]5 ends it at a version.
+ * Its sweep follows at once. After )5 in its place, . takes one step of the sweep and ! the rest.
  * The handler's calls are written +ax5, ~ax5 and -ax5.
  */
 static const struct script_case {
@@ -30,6 +31,17 @@ static const struct script_case {
     {"created and deleted before the list", "[ ]1 [ =ax4 ]6", "+ax4 -ax4"},
     {"restored from a backup", "[ ax8 ]8 +bx9 [ ax2 ]3 +ax4 =cx5", "+ax8 +bx9 ~ax2 -bx9 ~ax4 +cx5"},
     {"restored, and a version is given out again", "[ ax8 ]8 [ az8 ]8", "+ax8 -ax8 +az8"},
+    {"the end of a list removes nothing itself", "[ ax1 ]1 [ )5", "+ax1"},
+    {"a sweep spares what came after the list", "[ ax1 ]1 [ )5 +bx6 =cx7 !", "+ax1 +bx6 +cx7 -ax1"},
+    {"and what overtook it", "[ ax1 ]1 [ =bx7 )5 +bx8 !", "+ax1 +bx7 ~bx8 -ax1"},
+    {"a name is reused before the sweep", "[ ax1 ]1 [ )5 +az6 !", "+ax1 -ax1 +az6"},
+    {"an object is selected again before it", "[ ax1 ]1 [ )5 +ax6 !", "+ax1 -ax1 +ax6"},
+    {"a late reply saves nothing from it", "[ ax1 ]1 [ )5 =ax3 !", "+ax1 -ax1"},
+    {"nor does a version from before a backup", "[ ax8 ]8 [ )3 +az4 !", "+ax8 -ax8 +az4"},
+    {"it goes on during the next list", "[ ax1 bx2 ]2 [ bx2 )5 [ ! cx6 bx2 ]6",
+     "+ax1 +bx2 -ax1 +cx6"},
+    {"the next list takes it over", "[ ax1 bx2 ]2 [ bx2 )5 [ bx2 )6 . +cx7", "+ax1 +bx2 -ax1 +cx7"},
+    {"what it spares, the next may drop", "[ ]1 [ =ax7 )6 [ ! ]8", "+ax7 -ax7"},
 };
 
 struct witness {
@@ -58,8 +70,11 @@ static void play(struct cache *cache, struct arena *arena, const char *step)
         cache_list_begin(cache, kind);
         return;
     }
-    if (*step == ']') {
+    if (*step == ']' || *step == ')')
         cache_list_end(cache, kind, strtoull(step + 1, NULL, 10));
+    if (strchr("]).!", *step) != NULL) {
+        while (*step != ')' && cache_sweep(cache) && *step != '.') {
+        }
         return;
     }
     const char *object = step + strspn(step, "+-=");
@@ -114,6 +129,67 @@ START_TEST(it_is_synced_once_every_kind_is_listed)
     cache_list_begin(cache, KIND_JOB);
     ck_assert(cache_is_synced(cache));
     cache_free(cache);
+}
+END_TEST
+
+enum { MANY = 3000 }; /* a little less than makes a map grow */
+
+static struct json *numbered(struct arena *arena, int number)
+{
+    return tree_yaml(arena, "{metadata: {name: n%d, uid: u, resourceVersion: '%d'}}", number,
+                     number);
+}
+
+/* Returns whether there is anything to sweep. */
+static bool list_multiples(struct cache *cache, struct arena *arena, int factor)
+{
+    cache_list_begin(cache, KIND_NAMESPACE);
+    for (int i = factor; i <= MANY; i += factor)
+        cache_list_item(cache, KIND_NAMESPACE, numbered(arena, i));
+    return cache_list_end(cache, KIND_NAMESPACE, MANY);
+}
+
+START_TEST(a_sweep_takes_small_steps_while_the_map_grows)
+{
+    const struct settings settings = {0};
+    struct arena arena = {0};
+    struct cache *cache = cache_new(&settings, ignore_change, NULL);
+    const struct map *objects = cache_objects(cache, KIND_NAMESPACE);
+    ck_assert(!list_multiples(cache, &arena, 1));
+    ck_assert(!list_multiples(cache, &arena, 1));
+    ck_assert(list_multiples(cache, &arena, 3));
+    size_t capacity = objects->capacity;
+    int last = MANY;
+    for (size_t count = objects->count; cache_sweep(cache); count = objects->count) {
+        ck_assert_uint_le(count - objects->count, 1);
+        for (int i = 0; i < 2; i++)
+            cache_watch_event(cache, KIND_NAMESPACE, false, numbered(&arena, ++last));
+    }
+    ck_assert_uint_gt(objects->capacity, capacity);
+    for (int i = 1; i <= last; i++)
+        ck_assert_int_eq(cache_get(cache, KIND_NAMESPACE, arena_format(&arena, "n%d", i)) != NULL,
+                         i % 3 == 0 || i > MANY);
+    cache_free(cache);
+    arena_release(&arena);
+}
+END_TEST
+
+START_TEST(a_step_looks_at_few_objects)
+{
+    const struct settings settings = {0};
+    struct arena arena = {0};
+    struct cache *cache = cache_new(&settings, ignore_change, NULL);
+    cache_list_begin(cache, KIND_NAMESPACE);
+    for (int i = 1; i <= MANY; i++)
+        cache_reply(cache, KIND_NAMESPACE, numbered(&arena, i), false);
+    ck_assert(cache_list_end(cache, KIND_NAMESPACE, 0));
+    size_t steps = 0;
+    while (cache_sweep(cache))
+        steps++;
+    ck_assert_uint_ge(steps, MANY / 300);
+    ck_assert_uint_eq(cache_objects(cache, KIND_NAMESPACE)->count, MANY);
+    cache_free(cache);
+    arena_release(&arena);
 }
 END_TEST
 
@@ -174,6 +250,8 @@ Suite *test_suite(void)
     TCase *tcase = unit_case(suite, "cache");
     UNIT_ADD_TABLE(tcase, the_newest_version_is_kept, script_cases);
     tcase_add_test(tcase, it_is_synced_once_every_kind_is_listed);
+    tcase_add_test(tcase, a_sweep_takes_small_steps_while_the_map_grows);
+    tcase_add_test(tcase, a_step_looks_at_few_objects);
     tcase_add_test(tcase, templates_are_kept_within_a_budget);
     return suite;
 }

@@ -19,6 +19,7 @@ enum {
     /* The weight, on that scale, of a request that its core has given up on. */
     LATENESS = 6,
     MAX_LINGERING = 24,
+    SHORT_SLICES = 6,
 };
 
 struct replica {
@@ -27,6 +28,8 @@ struct replica {
     size_t feed_count;
     bool has_news; /* the core has had input since it last ran */
     bool may_send;
+    /* Runs of one task each, so that input arrives in the middle of the sweep after a relist. */
+    unsigned short_slices;
     int64_t wake; /* by its own clock */
 };
 
@@ -230,6 +233,8 @@ static void step_feed(struct driver *driver, struct replica *replica, struct fee
         feed->state = FEED_UNLISTED;
         return;
     }
+    if (feed->state == FEED_LISTING && manager_is_synced(replica->manager))
+        replica->short_slices = SHORT_SLICES;
     if (driver->options.logger != NULL && replica == &driver->leader && feed->next != NULL &&
         feed->state == FEED_FOLLOWING)
         log_debug(driver->options.logger, "the core hears of %s %s at %zu", feed->kind->name,
@@ -275,6 +280,14 @@ static void step_core(struct driver *driver, struct replica *replica)
 {
     int64_t now = core_time(driver);
     bool leads = replica == &driver->leader && driver->office == OFFICE_LEADING;
+    if (replica->short_slices > 0) {
+        replica->short_slices--;
+        if (manager_run_tasks(replica->manager, now, 1) <= now) {
+            replica->has_news = true;
+            return;
+        }
+        replica->short_slices = 0;
+    }
     if (replica->has_news || replica->wake <= now) {
         replica->has_news = false;
         replica->may_send = true;

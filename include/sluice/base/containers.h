@@ -96,7 +96,10 @@ void map_put(struct map *map, const char *key, void *value);
 void map_put_record(struct map *map, void *record);
 /* Returns the value, or NULL. */
 void *map_remove(struct map *map, const char *key);
-/* Start with *cursor at 0. Returns NULL at the end. The map must not change meanwhile. */
+/*
+ * Start with *cursor, the next slot, at 0. Returns NULL at the end. If the map changes meanwhile,
+ * values may be missed or repeated.
+ */
 void *map_next(const struct map *map, size_t *cursor);
 void map_release(struct map *map);
 #define MAP_FOR_EACH(type, item, map)                                                              \

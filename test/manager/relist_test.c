@@ -1,0 +1,49 @@
+/* The end of a relist is cut into slices, and nothing is decided between them. */
+#include "sluice/manager.h"
+#include "sluice/workload.h"
+#include "support/rig.h"
+#include "support/unit.h"
+
+enum { QUEUES = 2, JOBS = 600, MOST_IN_A_SLICE = 200 };
+
+static size_t count_of(const struct rig *rig, enum kind_id kind)
+{
+    return cache_objects(rig->workloads->core->cache, kind)->count;
+}
+
+static const enum kind_id swept_kinds[] = {KIND_JOB, KIND_WORKLOAD};
+
+/* Plenty of Jobs fit, so there is always something to admit. */
+START_TEST(nothing_is_decided_until_the_sweep_is_over)
+{
+    enum kind_id kind = swept_kinds[_i];
+    struct rig *rig = rig_new(QUEUES, false);
+    struct ledger *ledger = &rig->workloads->queues->ledger;
+    rig_add_waiting(rig, JOBS);
+    manager_list_begin(rig->manager, kind);
+    manager_list_end(rig->manager, kind, (uint64_t)rig->server.version);
+    ck_assert_uint_gt(count_of(rig, kind), JOBS);
+    ck_assert(manager_is_synced(rig->manager));
+    for (size_t before; (before = count_of(rig, kind)) > MOST_IN_A_SLICE;) {
+        ck_assert_int_eq(manager_next_wake(rig->manager), rig->server.now);
+        ck_assert_ptr_null(manager_next_request(rig->manager, rig->server.now));
+        ck_assert_uint_lt(count_of(rig, kind), before);
+        ck_assert_uint_le(before - count_of(rig, kind), MOST_IN_A_SLICE);
+        ck_assert_uint_eq(ledger->heads_tried, 0);
+    }
+    while (manager_run(rig->manager, rig->server.now) <= rig->server.now) {
+    }
+    ck_assert_uint_eq(count_of(rig, kind), 0);
+    struct error error = {0};
+    ck_assert_msg(manager_audit(rig->manager, &error), "%s", error.message);
+    rig_free(rig);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("relist");
+    UNIT_ADD_TABLE(unit_case(suite, "relist"), nothing_is_decided_until_the_sweep_is_over,
+                   swept_kinds);
+    return suite;
+}
