@@ -28,6 +28,8 @@ void cache_watch_event(struct cache *cache, enum kind_id kind, bool deleted,
                        const struct json *json);
 /* An object from a reply, which may be ahead of the watch or behind it. A read keeps a document. */
 void cache_reply(struct cache *cache, enum kind_id kind, const struct json *json, bool was_read);
+/* Replaces an object whose meaning rests on others. Returns false if it has no document. */
+bool cache_decode_again(struct cache *cache, const struct object *object);
 bool cache_is_synced(const struct cache *cache);
 
 const struct object *cache_get(const struct cache *cache, enum kind_id kind, const char *key);

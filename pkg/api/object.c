@@ -223,7 +223,8 @@ static struct object *decode_within(size_t bytes, struct decoder *decoder, enum 
     object->type = type;
     object->resource_version = object_version_of(json);
     decode_metadata(&decoder->shared, object, json_get(json, "metadata"));
-    if (json != NULL && json->truncated)
+    object->truncated = json != NULL && json->truncated;
+    if (object->truncated)
         problem_invalid(
             object, "the object is nested deeper than %d levels, or has a part larger than %zu MiB",
             JSON_MAX_DEPTH, JSON_MAX_BYTES >> 20);

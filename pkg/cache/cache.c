@@ -169,6 +169,18 @@ static void mark_held(struct shelf *shelf, struct object *object)
     object->list_number = shelf->list_number;
 }
 
+/* old is NULL, or has the same UID. */
+static void replace(struct cache *cache, struct object *old, struct object *new,
+                    const struct json *json, bool was_read)
+{
+    new->first_version = old == NULL ? new->resource_version : old->first_version;
+    keep_document(cache, new, json, was_read);
+    map_put_record(&cache->shelves[new->kind].objects, new);
+    cache->handler(cache->context, old, new);
+    if (old != NULL)
+        discard(cache, old);
+}
+
 static void store(struct cache *cache, enum kind_id kind, struct object *old,
                   const struct json *json, bool was_read, bool listed)
 {
@@ -186,12 +198,7 @@ static void store(struct cache *cache, enum kind_id kind, struct object *old,
     new->list_number = shelf->list_number - !was_held;
     if (listed)
         mark_held(shelf, new);
-    new->first_version = old == NULL ? new->resource_version : old->first_version;
-    keep_document(cache, new, json, was_read);
-    map_put_record(&shelf->objects, new);
-    cache->handler(cache->context, old, new);
-    if (old != NULL)
-        discard(cache, old);
+    replace(cache, old, new, json, was_read);
 }
 
 static void renumber(struct shelf *shelf)
@@ -282,6 +289,22 @@ void cache_reply(struct cache *cache, enum kind_id kind, const struct json *json
         return;
     /* An equal version may differ: the reply to removing a last finalizer keeps the old one. */
     store(cache, kind, old, json, was_read, false);
+}
+
+bool cache_decode_again(struct cache *cache, const struct object *object)
+{
+    struct arena arena = {0};
+    struct error error;
+    const char *text = object->document;
+    struct json *json = text == NULL ? NULL : json_parse(&arena, text, strlen(text), &error);
+    if (json != NULL) {
+        json->truncated = object->truncated;
+        struct object *new = object_decode(&cache->decoder, object->kind, json);
+        new->list_number = object->list_number; /* This is no news from the server. */
+        replace(cache, map_get(&cache->shelves[new->kind].objects, new->key), new, json, true);
+    }
+    arena_release(&arena);
+    return json != NULL;
 }
 
 bool cache_is_synced(const struct cache *cache)

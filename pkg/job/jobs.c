@@ -316,21 +316,6 @@ static void policy_changed(struct jobs *all, const struct object *policy, bool i
     }
 }
 
-/* Without a read where it can be, so that a job listed before its runtime keeps its place. */
-static void decode_again(struct jobs *all, const struct object *job)
-{
-    struct arena arena = {0};
-    struct error error;
-    const struct json *document =
-        job->document == NULL ? NULL
-                              : json_parse(&arena, job->document, strlen(job->document), &error);
-    if (document != NULL)
-        cache_reply(all->core->cache, job->kind, document, true);
-    else
-        touch(all, job->namespace, job->uid)->stale = true;
-    arena_release(&arena);
-}
-
 static void outdate_dependants(struct jobs *all, const char *namespace)
 {
     const struct settings *settings = all->core->settings;
@@ -346,8 +331,11 @@ static void outdate_dependants(struct jobs *all, const char *namespace)
                 vector_push(&outdated, (void *)&object->meta);
         }
     }
-    VECTOR_FOR_EACH (const struct object, job, &outdated)
-        decode_again(all, job);
+    /* Without a read where it can be, so that a job listed before its runtime keeps its place. */
+    VECTOR_FOR_EACH (const struct object, job, &outdated) {
+        if (!cache_decode_again(all->core->cache, job))
+            touch(all, job->namespace, job->uid)->stale = true;
+    }
     vector_release(&outdated);
 }
 

@@ -244,6 +244,30 @@ START_TEST(templates_are_kept_within_a_budget)
 }
 END_TEST
 
+START_TEST(decoding_again_keeps_what_the_document_does_not_show)
+{
+    const struct settings settings = {0};
+    struct arena arena = {0};
+    struct cache *cache = cache_new(&settings, ignore_change, NULL);
+    struct json *job = large_job(&arena, 8);
+    job->truncated = true;
+    const struct object *object = &arrive(cache, job)->meta;
+    cache_list_begin(cache, KIND_JOB);
+    ck_assert(cache_decode_again(cache, object));
+    object = cache_get(cache, KIND_JOB, "team/j8");
+    ck_assert_ptr_nonnull(object->problems);
+    ck_assert_ptr_nonnull(strstr(object->problems->message, "nested deeper"));
+
+    cache_drop_document(cache, object);
+    ck_assert(!cache_decode_again(cache, object));
+    cache_list_end(cache, KIND_JOB, 3); /* The cluster was restored from a backup. */
+    ck_assert(cache_sweep(cache));
+    ck_assert_ptr_null(cache_get(cache, KIND_JOB, "team/j8"));
+    cache_free(cache);
+    arena_release(&arena);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("cache");
@@ -253,5 +277,6 @@ Suite *test_suite(void)
     tcase_add_test(tcase, a_sweep_takes_small_steps_while_the_map_grows);
     tcase_add_test(tcase, a_step_looks_at_few_objects);
     tcase_add_test(tcase, templates_are_kept_within_a_budget);
+    tcase_add_test(tcase, decoding_again_keeps_what_the_document_does_not_show);
     return suite;
 }

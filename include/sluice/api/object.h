@@ -25,6 +25,7 @@ struct object {
     uint32_t finalizer_count;
     enum kind_id kind;
     bool deleting;
+    bool truncated; /* parts of its JSON were past a limit */
 
     /* Kept by the cache. */
     uint32_t list_number;
