@@ -158,5 +158,6 @@ const struct job_adapter batch_adapter = {.pod_sets = list_pod_sets,
                                           .cancel = cancel,
                                           .pod_label = LABEL_CONTROLLER_UID,
                                           .has_plain_template = true,
+                                          .has_manual_selector = true,
                                           .has_parallelism = true,
                                           .ends_after_its_pods = true};

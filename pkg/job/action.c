@@ -55,8 +55,7 @@ static const char *selector_by_uid(const struct job *job, const char *label)
 static const char *second_selector(const struct job *job)
 {
     const struct job_adapter *adapter = adapter_of(job);
-    if (job->object != NULL ? job->object->manual_selector
-                            : job->workload->stored->owner_kind == KIND_JOB)
+    if (job->object != NULL ? job->object->manual_selector : adapter->has_manual_selector)
         return selector_by_uid(job, NULL);
     const struct workload_object *stored = job_stored_workload(job);
     const char *name = stored == NULL ? NULL : stored->job_name;

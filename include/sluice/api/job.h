@@ -101,6 +101,7 @@ struct job_adapter {
     const char *unlabelled_pods;
     /* Its one template is spec.template, so that a patch of it needs no document. */
     bool has_plain_template;
+    bool has_manual_selector; /* a job of its kind can do without pod_label */
     bool has_parallelism;     /* it sets the counts that only a batch Job has */
     bool ends_after_its_pods; /* its controller marks it finished only once they have stopped */
     bool looks_up; /* its pod sets depend on objects of described kinds that have no adapter */
