@@ -1,33 +1,11 @@
 /* Guards the core's speed by counts: plans, allocations and requests, whatever the backlog. */
 #include "harness/tree.h"
 #include "sluice/manager.h"
+#include "support/allocations.h"
 #include "support/rig.h"
 #include "support/unit.h"
 
 enum { QUEUES = 8, FINISHES = 40, SHORT_LINE = 60, LONG_LINE = 240 };
-
-/* AddressSanitizer's, for which GCC has no header. */
-int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void *, size_t),
-                                              void (*on_free)(const volatile void *));
-
-/* The hooks take no context. */
-static size_t *allocations(void)
-{
-    static size_t count;
-    return &count;
-}
-
-static void on_malloc(const volatile void *memory, size_t size)
-{
-    (void)memory;
-    (void)size;
-    ++*allocations();
-}
-
-static void on_free(const volatile void *memory)
-{
-    (void)memory;
-}
 
 /* For one event. */
 struct counts {
@@ -61,7 +39,7 @@ static struct counts for_each(const struct costs *costs, size_t events)
 static void count(const struct cost_case *c, struct counts *finish, struct counts *admission)
 {
     struct rig *rig = rig_new(QUEUES, c->preempting);
-    rig->allocations = allocations();
+    rig->allocations = &allocations_watch()->made;
     rig_fill(rig, c->line * QUEUES);
     rig_take_costs(rig);
     for (size_t queue = 0; queue < QUEUES; queue++) {
@@ -98,7 +76,6 @@ START_TEST(an_event_costs_no_more_in_a_longer_line)
 {
     const struct cost_case *c = &cost_cases[_i];
     struct counts finish, admission;
-    ck_assert_int_ne(__sanitizer_install_malloc_and_free_hooks(on_malloc, on_free), 0);
     count(c, &finish, &admission);
     ck_assert(finish.allocations > 0 && admission.plans >= 1);
     check_within(c->name, "a finish that lets nothing fit", finish, c->futile_finish);
