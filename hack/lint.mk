@@ -5,13 +5,13 @@ SCRIPTS := .ci/run $(wildcard hack/*.sh test/bench/*.sh test/e2e/*.sh test/e2e/s
 FILES ?= $(C_FILES)
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
 
-.PHONY: format lint lint-tools lint-format lint-tidy lint-shell lint-layers
+.PHONY: format lint lint-tools lint-format lint-tidy lint-shell lint-layers lint-planted
 
 format: lint-tools ## Format the C files; FILES=... picks some
 	$(Q)clang-format -i $(FILES)
 
-lint: ## Run clang-format, clang-tidy, shellcheck and the layering check; FILES=... picks C files
-	@$(MAKE) --keep-going lint-format lint-shell lint-layers lint-tidy
+lint: ## Run clang-format, clang-tidy, shellcheck, and the checks of layers and planted bugs; FILES=... picks C files
+	@$(MAKE) --keep-going lint-format lint-shell lint-layers lint-planted lint-tidy
 
 lint-tools: $(BUILD)/libraries.stamp
 	@hack/deps.sh lint
@@ -24,6 +24,13 @@ lint-shell: lint-tools
 
 lint-layers:
 	$(Q)hack/check-layers.sh
+
+# `make planted` is too slow to run on every change, so its patches would go stale unseen.
+lint-planted:
+	$(Q)for bug in test/planted/*.patch; do \
+		patch --dry-run --silent --force --fuzz=0 --strip=1 --input="$$bug" || \
+			{ echo "$$bug no longer applies" >&2; stale=1; }; \
+	done; test -z "$${stale-}"
 
 lint-tidy: $(TIDY_STAMPS)
 
