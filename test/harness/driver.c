@@ -20,6 +20,8 @@ enum {
     LATENESS = 6,
     MAX_LINGERING = 24,
     SHORT_SLICES = 6,
+    /* In percent, where watches expire at all. */
+    MISSED_DELETIONS = 50,
 };
 
 struct replica {
@@ -28,7 +30,7 @@ struct replica {
     size_t feed_count;
     bool has_news; /* the core has had input since it last ran */
     bool may_send;
-    /* Runs of one task each, so that input arrives in the middle of the sweep after a relist. */
+    /* Runs of one task each, so that input arrives before the sweep after a relist is over. */
     unsigned short_slices;
     int64_t wake; /* by its own clock */
 };
@@ -228,7 +230,11 @@ struct manager *driver_manager(const struct driver *driver)
 static void step_feed(struct driver *driver, struct replica *replica, struct feed *feed)
 {
     replica->has_news = true;
-    if (feed->state == FEED_FOLLOWING && dice_chance(&driver->dice, driver->faults.expired)) {
+    /* Only a deletion that is missed leaves the relist something to sweep. */
+    bool deletes = feed->next != NULL && feed->next->deleted;
+    unsigned expiry =
+        driver->faults.expired > 0 && deletes ? MISSED_DELETIONS : driver->faults.expired;
+    if (feed->state == FEED_FOLLOWING && dice_chance(&driver->dice, expiry)) {
         log_debug(driver->options.logger, "the watch of %s expires", feed->kind->plural);
         feed->state = FEED_UNLISTED;
         return;
@@ -415,7 +421,8 @@ static void offer_replica(struct driver *driver, struct replica *replica, struct
             offer(choices, (struct choice){replica, feed, .weight = feed->slow ? 1 : SLOWNESS});
     if (replica->has_news || replica->wake <= core_time(driver) ||
         (replica->may_send && has_room_to_send(driver)))
-        offer(choices, (struct choice){replica, .weight = 2 * SLOWNESS});
+        offer(choices, (struct choice){
+                           replica, .weight = replica->short_slices > 0 ? LATENESS : 2 * SLOWNESS});
 }
 
 bool driver_step(struct driver *driver)
