@@ -88,7 +88,10 @@ const struct lookup *manager_lookup(const struct manager *manager);
 /* Grows whenever a policy, of concurrency or of placement, comes, changes its spec or goes. */
 uint64_t manager_policy_changes(const struct manager *manager);
 
-/* For sluice/explain.h. It first applies the input so far, but decides nothing. */
+/* Applies a bounded slice of the input so far, and decides nothing. Returns whether that was all.
+ */
+bool manager_apply_input(struct manager *manager);
+/* For sluice/explain.h. It first applies all the input so far, however long that takes. */
 struct explainer manager_explainer(struct manager *manager);
 
 /*

@@ -142,6 +142,17 @@ static size_t weight_of_next_task(const struct agenda *agenda)
     return schedules ? SLICE_TASKS / 4 : 1;
 }
 
+/* Runs tasks of the stages before end. Returns whether that was all of them. */
+static bool run_slice(struct core *core, enum stage end, size_t most)
+{
+    for (size_t done = 0; done < most && !agenda_is_idle(&core->agenda, end);) {
+        done += weight_of_next_task(&core->agenda);
+        agenda_step(&core->agenda, end);
+        arena_reset(&core->scratch);
+    }
+    return agenda_is_idle(&core->agenda, end);
+}
+
 int64_t manager_run(struct manager *manager, int64_t now)
 {
     return manager_run_tasks(manager, now, SLICE_TASKS);
@@ -149,14 +160,9 @@ int64_t manager_run(struct manager *manager, int64_t now)
 
 int64_t manager_run_tasks(struct manager *manager, int64_t now, size_t most)
 {
-    struct core *core = &manager->core;
-    agenda_advance(&core->agenda, now);
-    for (size_t done = 0; manager_is_synced(manager) && done < most;) {
-        done += weight_of_next_task(&core->agenda);
-        if (!agenda_step(&core->agenda, STAGE_COUNT))
-            break;
-        arena_reset(&core->scratch);
-    }
+    agenda_advance(&manager->core.agenda, now);
+    if (manager_is_synced(manager))
+        run_slice(&manager->core, STAGE_COUNT, most);
     return manager_next_wake(manager);
 }
 
@@ -246,11 +252,16 @@ const struct lookup *manager_lookup(const struct manager *manager)
     return cache_lookup(manager->core.cache);
 }
 
-struct explainer manager_explainer(struct manager *manager)
+bool manager_apply_input(struct manager *manager)
 {
     assert(manager_is_synced(manager));
-    while (agenda_step(&manager->core.agenda, STAGE_SCHEDULER))
-        arena_reset(&manager->core.scratch);
+    return run_slice(&manager->core, STAGE_SCHEDULER, SLICE_TASKS);
+}
+
+struct explainer manager_explainer(struct manager *manager)
+{
+    while (!manager_apply_input(manager)) {
+    }
     return (struct explainer){.workloads = manager->workloads, .pods = manager->pods};
 }
 

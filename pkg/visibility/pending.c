@@ -35,7 +35,8 @@ static void answer_pending(struct visit *visit)
     struct line_page page = queue_asked_for(visit);
     struct explainer explainer;
     if (!read_count(visit, "offset", INT32_MAX, &page.offset) ||
-        !read_count(visit, "limit", MOST_LIMIT, &page.limit) || !visit_explainer(visit, &explainer))
+        !read_count(visit, "limit", MOST_LIMIT, &page.limit) ||
+        !visit_explainer(visit, answer_pending, &explainer))
         return;
     struct listing listing = listing_begin("\"kind\":\"PendingWorkloadsSummary\","
                                            "\"apiVersion\":\"" API_VERSION "\",\"metadata\":{},");

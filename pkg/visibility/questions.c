@@ -24,7 +24,7 @@ static void answer_list(struct visit *visit)
     if (!explain_parse_selector(&visit->arena, parameter(visit, "labelSelector"), &filter.labels,
                                 &error)) {
         visit_refuse(visit, 400, "%s", error.message);
-    } else if (visit_explainer(visit, &explainer)) {
+    } else if (visit_explainer(visit, answer_list, &explainer)) {
         struct listing listing = listing_begin("");
         explain_each_job(&explainer, &filter, listing_add, &listing);
         listing_send(&listing, visit);
@@ -47,7 +47,7 @@ static void answer_question(struct visit *visit)
     const struct question question = {parameter(visit, "kind"), parameter(visit, "namespace"),
                                       parameter(visit, "name"), .sees_all = visit->allowed};
     struct explainer explainer;
-    if (!visit_explainer(visit, &explainer))
+    if (!visit_explainer(visit, answer_question, &explainer))
         return;
     const struct json *answer = explain_object(&explainer, &question, &visit->arena);
     if (answer != NULL)

@@ -8,8 +8,11 @@
 void questions_route(struct gateway *gateway, struct manager *manager);
 void pending_route(struct gateway *gateway, struct manager *manager);
 
-/* Answers 503 and is false until the manager has seen every object. */
-bool visit_explainer(struct visit *visit, struct explainer *explainer);
+/*
+ * Answers 503 and is false until the manager has seen every object. It is also false while more
+ * than a slice of input waits to be applied; then again gets another turn.
+ */
+bool visit_explainer(struct visit *visit, visit_handler *again, struct explainer *explainer);
 
 /* A JSON object that is written item by item, so that a long one is never held as a tree. */
 struct listing {

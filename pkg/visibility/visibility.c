@@ -4,10 +4,14 @@
 #include "routes.h"
 #include "sluice/kube.h"
 
-bool visit_explainer(struct visit *visit, struct explainer *explainer)
+bool visit_explainer(struct visit *visit, visit_handler *again, struct explainer *explainer)
 {
     if (!manager_is_synced(visit->context)) {
         visit_refuse(visit, 503, "the manager has not read the cluster yet");
+        return false;
+    }
+    if (!manager_apply_input(visit->context)) {
+        visit_take_turn(visit, again);
         return false;
     }
     *explainer = manager_explainer(visit->context);

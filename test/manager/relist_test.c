@@ -40,10 +40,27 @@ START_TEST(nothing_is_decided_until_the_sweep_is_over)
 }
 END_TEST
 
+START_TEST(a_question_waits_for_the_sweep_slice_by_slice)
+{
+    struct rig *rig = rig_new(QUEUES, false);
+    rig_add_waiting(rig, JOBS);
+    manager_list_begin(rig->manager, KIND_JOB);
+    manager_list_end(rig->manager, KIND_JOB, (uint64_t)rig->server.version);
+    size_t slices = 1;
+    while (!manager_apply_input(rig->manager))
+        slices++;
+    ck_assert_uint_ge(slices, JOBS / MOST_IN_A_SLICE);
+    ck_assert_uint_eq(count_of(rig, KIND_JOB), 0);
+    ck_assert_uint_eq(rig->workloads->queues->ledger.heads_tried, 0);
+    rig_free(rig);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("relist");
-    UNIT_ADD_TABLE(unit_case(suite, "relist"), nothing_is_decided_until_the_sweep_is_over,
-                   swept_kinds);
+    TCase *tcase = unit_case(suite, "relist");
+    tcase_add_test(tcase, a_question_waits_for_the_sweep_slice_by_slice);
+    UNIT_ADD_TABLE(tcase, nothing_is_decided_until_the_sweep_is_over, swept_kinds);
     return suite;
 }
