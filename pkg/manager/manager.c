@@ -135,8 +135,9 @@ void manager_be_terse(struct manager *manager, bool terse)
 /* Some tasks can be as much work as many others. */
 static size_t weight_of_next_task(const struct agenda *agenda)
 {
-    if (!agenda_is_idle(agenda, STAGE_QUEUES))
-        return SLICE_TASKS / 128; /* A deletion can concern every queue. */
+    /* A deletion can concern every queue, and a queue wakes all that waits in it. */
+    if (!agenda_is_idle(agenda, STAGE_LEDGER))
+        return SLICE_TASKS / 128;
     bool schedules =
         agenda_is_idle(agenda, STAGE_SCHEDULER) && !agenda_is_idle(agenda, STAGE_STATUS);
     return schedules ? SLICE_TASKS / 4 : 1;
