@@ -25,7 +25,7 @@ struct cell {
     struct cell *parent;
     struct cell *root; /* the same for all cells of a tree that stand for the same thing */
     char *flavor, *resource;
-    uint32_t changes; /* of a root: counts the charges anywhere below it */
+    uint32_t changes; /* of a root: counts what is booked anywhere below it */
     bool declared;    /* by the node's own spec */
 };
 
@@ -47,6 +47,7 @@ struct cohort_node {
     bool contested;
     /* Of a root: every queue that has Workloads waiting, and perhaps others. */
     struct list busy;
+    struct list departures; /* of a root */
     uint64_t recounts; /* how often its tree's quota has been added up anew */
     void *mark;        /* for the length of one computation of the scheduler; otherwise NULL */
 
@@ -54,6 +55,13 @@ struct cohort_node {
     size_t named_by; /* nodes that name it as their parent */
     bool configured;
     struct link sibling, stale, woken, busy_link;
+};
+
+/* Work that is giving up its quota. It is listed at its queue's root, in whichever tree that is. */
+struct departure {
+    struct link link;
+    struct cohort_node *from;
+    struct task *task; /* woken when the tree changes */
 };
 
 /* A zeroed ledger is empty. */
@@ -93,6 +101,9 @@ void cohort_mark_busy(struct cohort_node *node);
 /* Does that too, and puts the node's tree among the woken. */
 void ledger_wake(struct ledger *ledger, struct cohort_node *node);
 
+/* list_remove takes it off again. */
+void cohort_list_departure(struct departure *departure);
+
 void ledger_begin_era(struct ledger *ledger, struct cohort_node *node);
 
 /* For trying a change out: follows an edit of declared cells, and wakes nothing. */
@@ -114,7 +125,10 @@ struct cell *ledger_cell(struct ledger *ledger, struct cohort_node *node, const 
 
 /* A negative amount takes a charge back. */
 void cell_charge(struct cell *cell, quantity amount, unsigned layers);
+/* For a trial, which is undone. */
 void charges_apply(const struct charges *charges, int sign, unsigned layers);
+/* The same, to last. */
+void charges_book(const struct charges *charges, int sign, unsigned layers);
 /* Adds to the charge on cell, or makes one. */
 void charges_add(struct arena *arena, struct charges *charges, struct cell *cell, quantity amount);
 quantity charges_on(const struct charges *charges, const struct cell *cell);

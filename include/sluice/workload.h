@@ -87,16 +87,20 @@ struct holding {
     struct referent **flavors; /* one for each charge */
     struct local_queue *tallied_in;
     bool tallied, admitted, unready;
-    struct link assumed_link, leaving_link;
+    struct link assumed_link;
+    struct departure departure;
     struct arena arena;
 };
+
+/* Each holding that is being given up in the tree of a queue's or a cohort's node. */
+#define LEAVING_FOR_EACH(item, node)                                                               \
+    LIST_FOR_EACH (struct holding, item, &cohort_root(node)->departures, departure.link)
 
 /* Quota kept for a preemptor while its victims stop. */
 struct claim {
     struct workload *workload;
     struct cluster_queue *queue;
     struct member member;
-    struct link link;
     struct charges charges;
     uint64_t demand_hash;
     struct arena arena;
@@ -133,8 +137,7 @@ struct workloads {
     struct cluster_queues *queues;
     struct concurrency *groups;
     struct map by_key;
-    struct list assumed, leaving; /* of struct holding */
-    struct list claims;
+    struct list assumed; /* of struct holding */
     size_t unready; /* admitted without PodsReady; counted only where that blocks admission */
     struct map limit_ranges;
     uint64_t ledger_revision;

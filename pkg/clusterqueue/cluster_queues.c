@@ -18,6 +18,11 @@ static void settle(struct task *task)
     struct cluster_queues *all = CONTAINER_OF(task, struct cluster_queues, settle);
     ledger_settle(&all->ledger);
     agenda_wake(&all->core->agenda, all->scheduler);
+    /* A victim and its preemptor may have parted. */
+    LIST_FOR_EACH (struct cohort_node, root, &all->ledger.woken, woken) {
+        LIST_FOR_EACH (struct departure, departure, &root->departures, link)
+            agenda_wake(&all->core->agenda, departure->task);
+    }
     if (!all->core->settings->fair_sharing)
         return;
     /* A share is relative to the quota of the whole tree. */

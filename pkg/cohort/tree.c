@@ -91,8 +91,20 @@ static struct cohort_node *new_node(const char *name)
     return node;
 }
 
+void cohort_list_departure(struct departure *departure)
+{
+    list_append(&cohort_root(departure->from)->departures, &departure->link);
+}
+
+static void pass_on_departures(struct cohort_node *former_root)
+{
+    LIST_FOR_EACH (struct departure, departure, &former_root->departures, link)
+        cohort_list_departure(departure);
+}
+
 static void free_node(struct cohort_node *node)
 {
+    pass_on_departures(node);
     VECTOR_FOR_EACH (struct cell, cell, &node->cells)
         free_cell(cell);
     vector_release(&node->cells);
@@ -335,6 +347,7 @@ static void rebuild(struct cohort_node *root)
         list_remove(&node->stale);
         list_remove(&node->woken);
         cohort_mark_busy(node);
+        pass_on_departures(node);
     }
 }
 

@@ -15,10 +15,6 @@ static quantity drawn(const struct cell *cell, size_t layer)
 
 void cell_charge(struct cell *cell, quantity amount, unsigned layers)
 {
-    struct cell *root = cell;
-    while (root->parent != NULL)
-        root = root->parent;
-    root->changes++;
     for (size_t layer = 0; layer < LAYER_COUNT; layer++) {
         quantity change = (layers >> layer) & 1U ? amount : 0;
         for (struct cell *at = cell; at != NULL && change != 0; at = at->parent) {
@@ -33,6 +29,13 @@ void charges_apply(const struct charges *charges, int sign, unsigned layers)
 {
     for (size_t i = 0; i < charges->count; i++)
         cell_charge(charges->items[i].cell, sign * charges->items[i].amount, layers);
+}
+
+void charges_book(const struct charges *charges, int sign, unsigned layers)
+{
+    charges_apply(charges, sign, layers);
+    for (size_t i = 0; layers != 0 && i < charges->count; i++)
+        charges->items[i].cell->root->changes++;
 }
 
 void charges_add(struct arena *arena, struct charges *charges, struct cell *cell, quantity amount)

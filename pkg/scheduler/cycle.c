@@ -65,10 +65,10 @@ static bool review_claims(struct scheduler *scheduler, const struct vector *scop
  * Victims without pods are a few writes from leaving, and each wakes the tree as it does. Deciding
  * meanwhile would hand out their quota by the order of those writes, not by the order of the line.
  */
-static bool victims_are_leaving(const struct scheduler *scheduler, struct cohort_node *root)
+static bool victims_are_leaving(struct cohort_node *root)
 {
-    LIST_FOR_EACH (struct holding, holding, &scheduler->workloads->leaving, leaving_link) {
-        if (holding->about_to_leave && cohort_root(holding->queue->node) == root)
+    LEAVING_FOR_EACH (holding, root) {
+        if (holding->about_to_leave)
             return true;
     }
     return false;
@@ -99,7 +99,7 @@ static enum ending play_rounds(struct scheduler *scheduler, struct cohort_node *
     scheduler->heads_tried = 0;
     size_t next_screen = 0;
     enum round_result result = ROUND_PROGRESS;
-    bool awaits_victims = victims_are_leaving(scheduler, root);
+    bool awaits_victims = victims_are_leaving(root);
     while (result == ROUND_PROGRESS && !awaits_victims) {
         size_t tried = scheduler->heads_tried, decisions = scheduler->decisions;
         if (slice_is_spent(scheduler) && tried >= next_screen)
@@ -114,7 +114,7 @@ static enum ending play_rounds(struct scheduler *scheduler, struct cohort_node *
             result = round_play(scheduler, queues, true);
         if (scheduler->decisions != decisions) {
             screen_is_due = true;
-            awaits_victims = victims_are_leaving(scheduler, root);
+            awaits_victims = victims_are_leaving(root);
         }
     }
     return screened && !screen_is_due ? ENDING_SCREENED : ENDING_SETTLED;

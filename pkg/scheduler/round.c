@@ -116,7 +116,7 @@ bool claims_own_quota(const struct claim *claim)
 
 static void charge_unevicted_victims(const struct workload *preemptor, int sign)
 {
-    LIST_FOR_EACH (struct holding, victim, &preemptor->all->leaving, leaving_link) {
+    LEAVING_FOR_EACH (victim, preemptor->claim->queue->node) {
         if (!victim->evicted && text_equal(victim->preemptor, preemptor->key))
             charges_apply(&victim->charges, sign, LAYER_PLANNED);
     }
@@ -168,6 +168,8 @@ bool round_review_claim(struct scheduler *scheduler, struct claim *claim)
     for (size_t i = 0; i < claim->charges.count; i++)
         charges_add(&scheduler->arena, &before, claim->charges.items[i].cell,
                     claim->charges.items[i].amount);
+    /* Its status names the victims that it still waits for. */
+    workload_wake(workload);
     workload_claim(workload, claim->queue, &(struct charges){0});
     struct plan plan = round_plan_claim(scheduler, workload, claim->queue, own_quota_only);
     /* Claims that were reviewed before this one saw what it kept then. */

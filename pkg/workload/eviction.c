@@ -139,9 +139,8 @@ bool eviction_is_for(const struct holding *victim, const struct workload *preemp
 
 bool workload_awaits_overdue_victim(const struct workload *preemptor)
 {
-    LIST_FOR_EACH (struct holding, victim, &preemptor->all->leaving, leaving_link) {
+    LEAVING_FOR_EACH (victim, preemptor->claim->queue->node) {
         if ((victim->layers & LAYER_SOON) != 0 &&
-            cohort_root(victim->queue->node) == cohort_root(preemptor->claim->queue->node) &&
             eviction_is_for(victim, preemptor))
             return true;
     }

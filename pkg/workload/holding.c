@@ -68,8 +68,8 @@ void holding_untally(struct holding *holding)
 
 static void set_layers(struct holding *holding, unsigned layers)
 {
-    charges_apply(&holding->charges, -1, holding->layers & ~layers);
-    charges_apply(&holding->charges, 1, layers & ~holding->layers);
+    charges_book(&holding->charges, -1, holding->layers & ~layers);
+    charges_book(&holding->charges, 1, layers & ~holding->layers);
     holding->layers = layers;
 }
 
@@ -91,7 +91,8 @@ static struct holding *new_holding(struct workload *workload, struct cluster_que
     struct holding *holding = workload->holding = ALLOC(struct holding);
     holding->workload = workload;
     holding->queue = queue;
-    holding->member.task = &workload->task;
+    holding->member.task = holding->departure.task = &workload->task;
+    holding->departure.from = queue->node;
     holding->reserved_at = workload->all->core->agenda.now;
     holding->charges = admission_charges(&holding->arena, queue, admission, stored);
     holding->flavors = ARENA_NEW(&holding->arena, struct referent *, holding->charges.count);
@@ -101,19 +102,6 @@ static struct holding *new_holding(struct workload *workload, struct cluster_que
     list_append(&queue->holders, &holding->member.link);
     set_layers(holding, LAYER_ALL);
     return holding;
-}
-
-/*
- * A preemptor names the victims that it still waits for. Neither test is enough alone: a queue can
- * leave its tree, and a victim can lose the condition that names its preemptor.
- */
-static void wake_preemptors(const struct holding *victim)
-{
-    const struct cohort_node *root = cohort_root(victim->queue->node);
-    LIST_FOR_EACH (struct claim, claim, &victim->workload->all->claims, link) {
-        if (cohort_root(claim->queue->node) == root || eviction_is_for(victim, claim->workload))
-            workload_wake(claim->workload);
-    }
 }
 
 void holding_drop(struct workload *workload)
@@ -126,20 +114,25 @@ void holding_drop(struct workload *workload)
     set_unready(holding, false);
     for (size_t i = 0; i < holding->charges.count; i++)
         referent_let_go(holding->flavors[i], NULL);
-    if (holding->leaving_link.list != NULL)
-        wake_preemptors(holding);
     if (holding->assumed == NULL && holding->preempted_at == 0)
         ledger_begin_era(&workload->all->queues->ledger, holding->queue->node);
     ranking_remove(holding);
     list_remove(&holding->member.link);
     list_remove(&holding->assumed_link);
-    list_remove(&holding->leaving_link);
+    list_remove(&holding->departure.link);
     cluster_queue_touch(holding->queue);
     cluster_queue_wake_tree(holding->queue);
     arena_release(&holding->arena);
     free(holding->preemptor);
     free(holding);
     workload->holding = NULL;
+}
+
+static bool is_claimed(const struct holding *holding)
+{
+    const struct workload *preemptor = map_get(&holding->workload->all->by_key, holding->preemptor);
+    return preemptor != NULL && preemptor->claim != NULL &&
+           cohort_root(preemptor->claim->queue->node) == cohort_root(holding->queue->node);
 }
 
 void holding_follow(struct workload *workload)
@@ -169,8 +162,7 @@ void holding_follow(struct workload *workload)
         holding->tallied_in = workload->local_queue;
         tally(holding, 1);
     }
-    const struct workload *preemptor = map_get(&workload->all->by_key, holding->preemptor);
-    if ((preemptor == NULL || preemptor->claim == NULL) && !writer_is_busy(&workload->slot))
+    if (!is_claimed(holding) && !writer_is_busy(&workload->slot))
         text_replace(&holding->preemptor, NULL);
 }
 
@@ -208,12 +200,12 @@ static unsigned layers_for(struct view *view)
         (!owner->stopped || holding->layers != LAYER_ALL);
     if (evicted == NULL && !ending && holding->preemptor == NULL &&
         (!view->reserving || status_true(view, CONDITION_EVICTED) == NULL)) {
-        list_remove(&holding->leaving_link);
+        list_remove(&holding->departure.link);
         return LAYER_ALL;
     }
-    if (evicted != NULL || holding->leaving_link.list == NULL)
+    if (evicted != NULL || holding->departure.link.list == NULL)
         holding->leaving_since = evicted != NULL ? evicted->changed_at : view->core->agenda.now;
-    list_append(&view->workload->all->leaving, &holding->leaving_link);
+    cohort_list_departure(&holding->departure);
     return view_reached(view, holding->leaving_since + time_to_stop(&view->spec))
                ? LAYER_NOW | LAYER_SOON
                : LAYER_NOW;
@@ -304,7 +296,6 @@ void claim_begin(struct workload *workload, struct cluster_queue *queue,
     claim->member.task = &workload->task;
     claim->demand_hash = demand_hash(workload->all, demand);
     list_append(&queue->claimants, &claim->member.link);
-    list_append(&workload->all->claims, &claim->link);
 }
 
 void workload_claim(struct workload *workload, struct cluster_queue *queue,
@@ -317,18 +308,18 @@ void workload_claim(struct workload *workload, struct cluster_queue *queue,
         claim_begin(workload, queue, &demand);
     }
     struct claim *claim = workload->claim;
-    charges_apply(&claim->charges, -1, LAYER_PLANNED);
+    charges_book(&claim->charges, -1, LAYER_PLANNED);
     arena_release(&claim->arena);
     claim->charges = (struct charges){0};
     for (size_t i = 0; i < charges->count; i++)
         charges_add(&claim->arena, &claim->charges, charges->items[i].cell,
                     charges->items[i].amount);
-    charges_apply(&claim->charges, 1, LAYER_PLANNED);
+    charges_book(&claim->charges, 1, LAYER_PLANNED);
 }
 
 void wake_victims(const struct workload *preemptor)
 {
-    LIST_FOR_EACH (struct holding, holding, &preemptor->all->leaving, leaving_link) {
+    LEAVING_FOR_EACH (holding, preemptor->claim->queue->node) {
         if (text_equal(holding->preemptor, preemptor->key))
             workload_wake(holding->workload);
     }
@@ -337,15 +328,14 @@ void wake_victims(const struct workload *preemptor)
 void claim_free(struct workload *workload)
 {
     struct claim *claim = workload->claim;
-    charges_apply(&claim->charges, -1, LAYER_PLANNED);
+    /* Those not yet evicted are spared. */
+    wake_victims(workload);
+    charges_book(&claim->charges, -1, LAYER_PLANNED);
     list_remove(&claim->member.link);
-    list_remove(&claim->link);
     cluster_queue_touch(claim->queue);
     arena_release(&claim->arena);
     free(claim);
     workload->claim = NULL;
-    /* Those not yet evicted are spared. */
-    wake_victims(workload);
 }
 
 void workload_drop_claim(struct workload *workload)
@@ -362,7 +352,7 @@ void workload_preempt(struct workload *victim, struct workload *preemptor, const
     holding->preemption_reason = reason;
     holding->preempted_at = holding->leaving_since = victim->all->core->agenda.now;
     holding->about_to_leave = has_no_pods(victim);
-    list_append(&victim->all->leaving, &holding->leaving_link);
+    cohort_list_departure(&holding->departure);
     set_layers(holding, LAYER_NOW);
     workload_wake(victim);
     workload_wake(preemptor);

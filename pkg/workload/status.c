@@ -238,7 +238,7 @@ static const char *describe_claim(const struct view *view)
 {
     struct arena *scratch = &view->core->scratch;
     struct vector names = {0};
-    LIST_FOR_EACH (struct holding, victim, &view->workload->all->leaving, leaving_link) {
+    LEAVING_FOR_EACH (victim, view->workload->claim->queue->node) {
         const struct workload_object *stored = victim->workload->stored;
         if (stored == NULL || !eviction_is_for(victim, view->workload))
             continue;
