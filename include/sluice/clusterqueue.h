@@ -83,6 +83,7 @@ struct local_queue {
 struct cluster_queues {
     struct core *core;
     struct ledger ledger;
+    struct queue_commons lines;
     struct referents flavors, checks;
     struct map by_name, local_queues, cohorts;
     struct list frozen;

@@ -48,8 +48,8 @@ struct cohort_node {
     /* Of a root: every queue that has Workloads waiting, and perhaps others. */
     struct list busy;
     struct list departures; /* of a root */
-    uint64_t recounts; /* how often its tree's quota has been added up anew */
-    void *mark;        /* for the length of one computation of the scheduler; otherwise NULL */
+    uint64_t recounts;      /* how often its tree's quota has been added up anew */
+    void *mark;             /* for the length of one computation of the scheduler; otherwise NULL */
 
     struct cohort_node *named_parent;
     size_t named_by; /* nodes that name it as their parent */

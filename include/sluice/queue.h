@@ -19,10 +19,14 @@ struct demand {
     struct demand_set *sets;
     size_t set_count;
     int32_t priority;
+    const char *key; /* set only in a shared one */
 };
 
 /* Equal demands, and only those, give equal keys. */
 void demand_key(struct buffer *out, const struct demand *demand);
+/* Gives a reference to the pool's copy of the demand. An empty pool holds no memory. */
+const struct demand *demand_share(struct map *pool, const struct demand *demand, const char *key);
+void demand_unshare(const struct demand *demand);
 
 /* A place in line. Leave the queue before changing it. */
 struct queue_item {
@@ -45,23 +49,30 @@ struct queue_class {
     int64_t head_since;
     int32_t head_priority;
     struct queue *queue;
+    const struct demand *demand;
 
-    /* Why its head was last refused, as a condition has it. NULL until it has been tried. */
-    struct verdict *verdict; /* the scheduler's memory of that, or NULL */
-    const char *reason;
-    char *message;
+    struct verdict *verdict; /* the scheduler's memory of why its head was last refused, or NULL */
+    /* The same, as a condition has it. NULL until it has been tried. */
+    const char *reason, *message;
 
-    struct demand demand;
-    const char *key;
     struct heap items;
     struct task announcement;
     int64_t announced_at;
-    struct arena arena;
 };
 
-/* Set agenda, and zero the rest. */
-struct queue {
+/*
+ * What queues share. Most of them hold the same few demands and messages, so one copy of each stays
+ * in the processor's cache. Set agenda, and zero the rest.
+ */
+struct queue_commons {
     struct agenda *agenda;
+    struct map demands;
+    struct byte_pool messages;
+};
+
+/* Set commons, and zero the rest. */
+struct queue {
+    struct queue_commons *commons;
     struct map classes;
     /* One holds the active classes and one the parked, so they can change places at no cost. */
     struct heap sides[2];

@@ -138,7 +138,7 @@ struct workloads {
     struct concurrency *groups;
     struct map by_key;
     struct list assumed; /* of struct holding */
-    size_t unready; /* admitted without PodsReady; counted only where that blocks admission */
+    size_t unready;      /* admitted without PodsReady; counted only where that blocks admission */
     struct map limit_ranges;
     uint64_t ledger_revision;
     struct buffer text;

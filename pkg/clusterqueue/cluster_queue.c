@@ -118,7 +118,7 @@ struct cluster_queue *cluster_queue_open(struct cluster_queues *all, const char 
     queue = ALLOC(struct cluster_queue);
     queue->all = all;
     queue->node = ledger_add_queue(name, queue);
-    queue->line.agenda = &all->core->agenda;
+    queue->line.commons = &all->lines;
     queue->task = (struct task){.run = sync_queue, .stage = STAGE_QUEUES};
     cluster_queue_status_init(queue);
     map_put(&all->by_name, queue->node->name, queue);

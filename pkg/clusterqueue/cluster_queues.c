@@ -38,6 +38,7 @@ struct cluster_queues *cluster_queues_new(struct core *core)
 {
     struct cluster_queues *all = ALLOC(struct cluster_queues);
     all->core = all->flavors.core = all->checks.core = core;
+    all->lines.agenda = &core->agenda;
     all->reshape = (struct task){.run = reshape, .stage = STAGE_QUEUES};
     all->settle = (struct task){.run = settle, .stage = STAGE_LEDGER};
     return all;

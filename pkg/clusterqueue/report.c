@@ -52,8 +52,8 @@ static struct resource_list pending_requests(struct arena *arena, const struct c
             resource_list_slot(arena, &total, cell->resource);
     }
     MAP_FOR_EACH (const struct queue_class, class, &queue->line.classes) {
-        for (size_t i = 0; i < class->demand.set_count * total.count; i++) {
-            const struct demand_set *set = &class->demand.sets[i / total.count];
+        for (size_t i = 0; i < class->demand->set_count * total.count; i++) {
+            const struct demand_set *set = &class->demand->sets[i / total.count];
             struct resource_amount *sum = &total.items[i % total.count];
             const struct resource_amount *request = resource_list_find(&set->request, sum->name);
             if (request != NULL)

@@ -127,9 +127,9 @@ static quantity step_for(const struct cluster_queue *queue, const struct charge 
     const char *resource = raise->cell->resource;
     quantity step = text_equal(resource, "pods") ? QUANTITY_ONE : 0;
     MAP_FOR_EACH (const struct queue_class, class, &queue->line.classes) {
-        for (size_t s = 0; s < class->demand.set_count; s++) {
+        for (size_t s = 0; s < class->demand->set_count; s++) {
             const struct resource_amount *request =
-                resource_list_find(&class->demand.sets[s].request, resource);
+                resource_list_find(&class->demand->sets[s].request, resource);
             step = common_divisor(step, request == NULL ? 0 : request->amount);
         }
     }

@@ -31,7 +31,7 @@ struct cluster_queue *queue_of(const struct workload *workload)
 struct appraisal appraisal_of(const struct inquiry *inquiry, const struct workload *workload)
 {
     return (struct appraisal){workload->all->core, inquiry->arena, queue_of(workload),
-                              &workload->place.class->demand, &workload->place};
+                              workload->place.class->demand, &workload->place};
 }
 
 static const struct condition *condition_of(const struct workload_object *stored, const char *type)

@@ -4,42 +4,6 @@
 /* A new reason costs a write for each member, so a large class is told less often. */
 #define ITEMS_TOLD_PER_SECOND 200
 
-/* Nobody reads a key, so digits come in the order that is cheapest. */
-static void add_number(struct buffer *out, uint64_t number)
-{
-    char digits[17];
-    size_t count = 0;
-    for (; number != 0; number >>= 4)
-        digits[count++] = (char)('a' + (number & 15));
-    digits[count++] = ' ';
-    buffer_append(out, digits, count);
-}
-
-static void add_name(struct buffer *out, const char *name)
-{
-    add_number(out, strlen(name));
-    buffer_add(out, name);
-}
-
-void demand_key(struct buffer *out, const struct demand *demand)
-{
-    add_number(out, (uint32_t)demand->priority);
-    for (size_t i = 0; i < demand->set_count; i++) {
-        const struct demand_set *set = &demand->sets[i];
-        add_name(out, set->name);
-        add_number(out, set->shape->id);
-        add_number(out, (uint32_t)set->count);
-        add_number(out, (uint32_t)set->min_count);
-        add_number(out, set->request.count);
-        for (size_t r = 0; r < set->request.count; r++) {
-            const struct resource_amount *amount = &set->request.items[r];
-            add_name(out, amount->name);
-            add_number(out, (uint64_t)(amount->amount >> 64));
-            add_number(out, (uint64_t)amount->amount);
-        }
-    }
-}
-
 bool queue_item_before(const struct queue_item *a, const struct queue_item *b)
 {
     if (a->priority != b->priority)
@@ -76,7 +40,7 @@ static bool class_before(const struct heap_node *a, const struct heap_node *b)
 static void announce(struct task *task)
 {
     struct queue_class *class = CONTAINER_OF(task, struct queue_class, announcement);
-    struct agenda *agenda = class->queue->agenda;
+    struct agenda *agenda = class->queue->commons->agenda;
     class->announced_at = agenda->now;
     VECTOR_FOR_EACH (struct heap_node, node, &class->items.nodes)
         agenda_wake(agenda, CONTAINER_OF(node, struct queue_item, node)->task);
@@ -86,39 +50,21 @@ static struct queue_class *new_class(struct queue *queue, const struct demand *d
                                      const char *key)
 {
     struct queue_class *class = ALLOC(struct queue_class);
-    struct arena *arena = &class->arena;
     class->queue = queue;
-    class->key = arena_text(arena, key);
+    class->demand = demand_share(&queue->commons->demands, demand, key);
     class->announcement = (struct task){.run = announce, .stage = STAGE_STATUS};
-    class->demand = *demand;
-    class->demand.sets = ARENA_NEW(arena, struct demand_set, demand->set_count);
-    for (size_t i = 0; i < demand->set_count; i++) {
-        const struct demand_set *from = &demand->sets[i];
-        struct demand_set *set = &class->demand.sets[i];
-        *set = (struct demand_set){arena_text(arena, from->name),
-                                   pod_shape_retain(from->shape),
-                                   {0},
-                                   from->count,
-                                   from->min_count};
-        for (size_t r = 0; r < from->request.count; r++)
-            *resource_list_slot(arena, &set->request,
-                                arena_text(arena, from->request.items[r].name)) =
-                from->request.items[r].amount;
-    }
-    map_put(&queue->classes, class->key, class);
+    map_put(&queue->classes, class->demand->key, class);
     return class;
 }
 
 static void free_class(struct queue_class *class)
 {
-    map_remove(&class->queue->classes, class->key);
+    map_remove(&class->queue->classes, class->demand->key);
     queue_set_verdict(class, NULL);
-    agenda_cancel(class->queue->agenda, &class->announcement);
-    for (size_t i = 0; i < class->demand.set_count; i++)
-        pod_shape_release(class->demand.sets[i].shape);
+    agenda_cancel(class->queue->commons->agenda, &class->announcement);
+    demand_unshare(class->demand);
     heap_release(&class->items);
-    arena_release(&class->arena);
-    free(class->message);
+    pool_unshare(class->message);
     free(class);
 }
 
@@ -180,18 +126,21 @@ struct queue_item *queue_head(const struct queue *queue)
 
 static bool set_reason(struct queue_class *class, const char *reason, const char *message)
 {
-    if (reason == NULL)
+    if (reason == NULL ||
+        (text_equal(class->reason, reason) && text_equal(class->message, message)))
         return false;
-    bool changed = !text_equal(class->reason, reason);
+    const char *former = class->message;
     class->reason = reason;
-    return text_replace(&class->message, message) || changed;
+    class->message = pool_share_text(&class->queue->commons->messages, message);
+    pool_unshare(former);
+    return true;
 }
 
 void queue_explain(struct queue_class *class, const char *reason, const char *message)
 {
     if (!set_reason(class, reason, message))
         return;
-    struct agenda *agenda = class->queue->agenda;
+    struct agenda *agenda = class->queue->commons->agenda;
     int64_t pause = (int64_t)(class->items.nodes.count / ITEMS_TOLD_PER_SECOND) * SECOND;
     agenda_wake_at(agenda, &class->announcement,
                    agenda_pause_end(agenda, class->announced_at, pause));
@@ -212,13 +161,13 @@ void queue_block(struct queue_item *head, const char *reason, const char *messag
         return;
     queue_unblock(queue);
     queue->blocker = head;
-    agenda_wake(queue->agenda, head->task);
+    agenda_wake(queue->commons->agenda, head->task);
 }
 
 void queue_unblock(struct queue *queue)
 {
     if (queue->blocker != NULL)
-        agenda_wake(queue->agenda, queue->blocker->task);
+        agenda_wake(queue->commons->agenda, queue->blocker->task);
     queue->blocker = NULL;
 }
 

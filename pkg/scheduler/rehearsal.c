@@ -200,7 +200,7 @@ struct forecast rehearsal_forecast(const struct rehearsal *rehearsal,
         return (struct forecast){.prospect = PROSPECT_PREEMPTS};
     const struct cast *cast =
         map_get(&rehearsal->casts, workload->local_queue->cluster_queue->node->name);
-    const struct troupe *troupe = map_get(&cast->troupes, workload->place.class->key);
+    const struct troupe *troupe = map_get(&cast->troupes, workload->place.class->demand->key);
     if (workload != variation->subject &&
         (troupe->waiting == NULL ||
          queue_item_before(&workload->place, &troupe->waiting->real->place)))
@@ -215,6 +215,7 @@ struct rehearsal *rehearsal_new(struct workloads *workloads, struct cluster_queu
     struct rehearsal *rehearsal = ALLOC(struct rehearsal);
     rehearsal->core = (struct core){.settings = workloads->core->settings,
                                     .agenda.now = workloads->core->agenda.now};
+    rehearsal->lines.agenda = &rehearsal->agenda;
     rehearsal->workloads =
         (struct workloads){.queues = workloads->queues, .unready = workloads->unready};
     rehearsal->scheduler = (struct scheduler){
@@ -228,9 +229,9 @@ struct rehearsal *rehearsal_new(struct workloads *workloads, struct cluster_queu
             struct troupe *troupe = ARENA_NEW(&rehearsal->arena, struct troupe, 1);
             troupe->cast = cast;
             troupe->class = class;
-            troupe->demand = &class->demand;
-            troupe->key = class->key;
-            map_put(&cast->troupes, class->key, troupe);
+            troupe->demand = class->demand;
+            troupe->key = class->demand->key;
+            map_put(&cast->troupes, class->demand->key, troupe);
         }
     }
     return rehearsal;

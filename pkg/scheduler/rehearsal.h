@@ -50,6 +50,7 @@ struct rehearsal {
 
     struct variation variation;
     struct agenda agenda; /* takes the wake-ups of the stand-ins */
+    struct queue_commons lines;
     struct arena run;
     struct troupe varied;
     struct grant *grants;

@@ -337,7 +337,7 @@ struct contender *round_plan_head(struct scheduler *scheduler, struct cluster_qu
     queue->all->ledger.heads_tried++;
     contender->head = head;
     contender->bid = (struct bid){
-        scheduler->core, &scheduler->arena, queue, &head->class->demand, head, .may_evict = true};
+        scheduler->core, &scheduler->arena, queue, head->class->demand, head, .may_evict = true};
     if (scheduler->rehearsal == NULL) {
         contender->recalled = verdict_recall(&scheduler->survey, head->class, &contender->plan);
         if (contender->recalled)

@@ -58,7 +58,7 @@ static bool verdict_is_true(struct scheduler *scheduler, struct cluster_queue *q
     struct plan recalled;
     if (!verdict_recall(&scheduler->survey, class, &recalled))
         return !must_hold;
-    struct contender fresh = {.bid = {scheduler->core, &scheduler->arena, queue, &class->demand,
+    struct contender fresh = {.bid = {scheduler->core, &scheduler->arena, queue, class->demand,
                                       queue_class_head(class), .may_evict = true}};
     fresh.plan = plan_bid(&fresh.bid);
     bool same = fresh.plan.outcome == recalled.outcome && !fresh.plan.victims.some_protected &&

@@ -58,7 +58,7 @@ size_t rehearsal_set_the_stage(struct rehearsal *rehearsal)
         cast->decided = queue->decided_in_cycle;
         cast->contested = cohort_root(queue->node)->contested;
         cast->line = queue->line;
-        queue->line = (struct queue){.agenda = &rehearsal->agenda};
+        queue->line = (struct queue){.commons = &rehearsal->lines};
         rehearsal->anyone_preempts |= cast->troupes.count > 0 && queue_can_preempt(queue);
         MAP_FOR_EACH (struct troupe, troupe, &cast->troupes) {
             troupe->next = 0;

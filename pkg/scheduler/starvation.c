@@ -13,7 +13,7 @@ static struct plan plan_in_empty_queue(const struct bid *other, const struct que
     const struct bid bid = {.core = other->core,
                             .arena = other->arena,
                             .queue = other->queue,
-                            .demand = &class->demand,
+                            .demand = class->demand,
                             .place = queue_class_head(class)};
     struct plan plan = plan_bid(&bid);
     for (size_t i = 0; i < cells->count * LAYER_COUNT; i++)

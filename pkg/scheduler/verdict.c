@@ -66,7 +66,7 @@ static void add_premises_of(const struct queue_class *class)
     for (uint32_t i = 0; i < class->verdict->premise_count; i++)
         add_premise(class->queue, &class->verdict->premises[i]);
     class->queue->premises->priority =
-        MAX_OF(class->queue->premises->priority, class->demand.priority);
+        MAX_OF(class->queue->premises->priority, class->demand->priority);
 }
 
 void verdicts_sum_up(struct cluster_queue *queue)
@@ -122,7 +122,7 @@ bool verdict_recall(struct survey *survey, struct queue_class *class, struct pla
         return false;
     for (uint32_t i = 0; i < verdict->premise_count; i++) {
         if (!still_stands(&verdict->premises[i]) ||
-            !still_lacks_victims(survey, &verdict->premises[i], class->demand.priority))
+            !still_lacks_victims(survey, &verdict->premises[i], class->demand->priority))
             return false;
     }
     plan->outcome = verdict->outcome;

@@ -140,8 +140,7 @@ bool eviction_is_for(const struct holding *victim, const struct workload *preemp
 bool workload_awaits_overdue_victim(const struct workload *preemptor)
 {
     LEAVING_FOR_EACH (victim, preemptor->claim->queue->node) {
-        if ((victim->layers & LAYER_SOON) != 0 &&
-            eviction_is_for(victim, preemptor))
+        if ((victim->layers & LAYER_SOON) != 0 && eviction_is_for(victim, preemptor))
             return true;
     }
     return false;

@@ -105,7 +105,7 @@ static void take_place(const struct view *view, struct cluster_queue *queue)
         demand_key(key, &view->demand);
     if (queue != NULL && place->class != NULL && place->class->queue == &queue->line &&
         place->since == wanted.since && place->sequence == wanted.sequence &&
-        strcmp(place->class->key, buffer_text(key)) == 0)
+        strcmp(place->class->demand->key, buffer_text(key)) == 0)
         return;
     workload_leave_line(workload);
     place->priority = wanted.priority;

@@ -12,6 +12,7 @@ struct waiter {
 
 struct line {
     struct agenda agenda;
+    struct queue_commons commons;
     struct queue queue;
     struct waiter waiters[600];
     struct arena arena;
@@ -25,7 +26,8 @@ static void tell(struct task *task)
 static struct line *line_new(void)
 {
     struct line *line = ALLOC(struct line);
-    line->queue.agenda = &line->agenda;
+    line->commons.agenda = &line->agenda;
+    line->queue.commons = &line->commons;
     agenda_advance(&line->agenda, START);
     for (size_t i = 0; i < ARRAY_LENGTH(line->waiters); i++) {
         struct waiter *waiter = &line->waiters[i];
