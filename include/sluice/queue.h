@@ -43,13 +43,13 @@ struct queue_item {
 
 struct queue_class {
     struct heap_node node;
-    bool side; /* which of the queue's heaps it is in */
-    /* With a copy of what mostly decides its order, so that classes compare without their items. */
-    struct queue_item *head;
-    int64_t head_since;
+    /* A copy of what mostly decides its order, so that classes compare without their items. */
     int32_t head_priority;
+    int64_t head_since;
+    struct queue_item *head;
     struct queue *queue;
     const struct demand *demand;
+    bool side; /* which of the queue's heaps it is in */
 
     struct verdict *verdict; /* the scheduler's memory of why its head was last refused, or NULL */
     /* The same, as a condition has it. NULL until it has been tried. */
@@ -83,18 +83,15 @@ struct queue {
 };
 
 bool queue_item_before(const struct queue_item *a, const struct queue_item *b);
+/* The same for their heads. */
+bool queue_class_before(const struct queue_class *a, const struct queue_class *b);
 /* Copies what it keeps of demand, whose key is given. Returns whether the item leads its class. */
 bool queue_push(struct queue *queue, struct queue_item *item, const struct demand *demand,
                 const char *key);
 /* Returns whether the item led its class. */
 bool queue_remove(struct queue_item *item);
-/* The first item that is not parked, or NULL. */
-struct queue_item *queue_head(const struct queue *queue);
-
-static inline struct queue_item *queue_class_head(const struct queue_class *class)
-{
-    return class->head;
-}
+/* The first class that is not parked, or NULL. */
+struct queue_class *queue_first(const struct queue *queue);
 
 /* Records why the class waits, and has its members told if that is news. */
 void queue_explain(struct queue_class *class, const char *reason, const char *message);
@@ -102,8 +99,8 @@ void queue_explain(struct queue_class *class, const char *reason, const char *me
  * Both record why the head does not fit; with a NULL reason, the class keeps the one it has.
  * Parking lets the next class be tried.
  */
-void queue_park(struct queue_item *head, const char *reason, const char *message);
-void queue_block(struct queue_item *head, const char *reason, const char *message);
+void queue_park(struct queue_class *class, const char *reason, const char *message);
+void queue_block(struct queue_class *class, const char *reason, const char *message);
 void queue_unblock(struct queue *queue);
 /* Returns whether any class was active. */
 bool queue_park_all(struct queue *queue);
@@ -112,9 +109,8 @@ void queue_unpark(struct queue *queue);
 struct queue_class *queue_parked_at(const struct queue *queue, size_t index);
 /* Takes verdict, which may be NULL, and frees the one before. */
 void queue_set_verdict(struct queue_class *class, struct verdict *verdict);
-/* Both add to items, and sort it in the order of the line. */
+/* Adds to items, and sorts it in the order of the line. */
 void queue_class_list(const struct queue_class *class, struct vector *items);
-void queue_list(const struct queue *queue, struct vector *items);
 size_t queue_active_count(const struct queue *queue);
 /* It must be empty. */
 void queue_release(struct queue *queue);

@@ -87,7 +87,7 @@ static struct forecast forecast_for(struct inquiry *inquiry, const struct worklo
 /* A class is tried as one, by its head. */
 static struct fit_report fit_of(struct inquiry *inquiry, const struct workload *workload)
 {
-    const struct queue_item *head = queue_class_head(workload->place.class);
+    const struct queue_item *head = workload->place.class->head;
     struct keyed *known = map_get(&inquiry->fits, head->key);
     if (known == NULL) {
         struct appraisal appraisal = appraisal_of(inquiry, workload);

@@ -26,15 +26,19 @@ static struct queue_class *class_at(const struct heap_node *node)
     return node == NULL ? NULL : CONTAINER_OF(node, struct queue_class, node);
 }
 
+bool queue_class_before(const struct queue_class *a, const struct queue_class *b)
+{
+    if (a->head_priority != b->head_priority)
+        return a->head_priority > b->head_priority;
+    if (a->head_since != b->head_since)
+        return a->head_since < b->head_since;
+    return queue_item_before(a->head, b->head);
+}
+
 static bool class_before(const struct heap_node *a, const struct heap_node *b)
 {
-    const struct queue_class *first = CONTAINER_OF(a, const struct queue_class, node);
-    const struct queue_class *second = CONTAINER_OF(b, const struct queue_class, node);
-    if (first->head_priority != second->head_priority)
-        return first->head_priority > second->head_priority;
-    if (first->head_since != second->head_since)
-        return first->head_since < second->head_since;
-    return queue_item_before(first->head, second->head);
+    return queue_class_before(CONTAINER_OF(a, const struct queue_class, node),
+                              CONTAINER_OF(b, const struct queue_class, node));
 }
 
 static void announce(struct task *task)
@@ -104,7 +108,7 @@ bool queue_remove(struct queue_item *item)
 {
     struct queue_class *class = item->class;
     struct queue *queue = class->queue;
-    bool led = queue_class_head(class) == item;
+    bool led = class->head == item;
     if (queue->blocker == item)
         queue->blocker = NULL;
     if (class->items.nodes.count == 1)
@@ -118,10 +122,9 @@ bool queue_remove(struct queue_item *item)
     return led;
 }
 
-struct queue_item *queue_head(const struct queue *queue)
+struct queue_class *queue_first(const struct queue *queue)
 {
-    const struct queue_class *first = class_at(heap_top(&queue->sides[!queue->parked_side]));
-    return first == NULL ? NULL : queue_class_head(first);
+    return class_at(heap_top(&queue->sides[!queue->parked_side]));
 }
 
 static bool set_reason(struct queue_class *class, const char *reason, const char *message)
@@ -146,22 +149,21 @@ void queue_explain(struct queue_class *class, const char *reason, const char *me
                    agenda_pause_end(agenda, class->announced_at, pause));
 }
 
-void queue_park(struct queue_item *head, const char *reason, const char *message)
+void queue_park(struct queue_class *class, const char *reason, const char *message)
 {
-    struct queue_class *class = head->class;
     move_to(class, class->queue->parked_side);
     queue_unblock(class->queue);
     queue_explain(class, reason, message);
 }
 
-void queue_block(struct queue_item *head, const char *reason, const char *message)
+void queue_block(struct queue_class *class, const char *reason, const char *message)
 {
-    struct queue *queue = head->class->queue;
-    if (!set_reason(head->class, reason, message) && queue->blocker == head)
+    struct queue *queue = class->queue;
+    if (!set_reason(class, reason, message) && queue->blocker == class->head)
         return;
     queue_unblock(queue);
-    queue->blocker = head;
-    agenda_wake(queue->commons->agenda, head->task);
+    queue->blocker = class->head;
+    agenda_wake(queue->commons->agenda, class->head->task);
 }
 
 void queue_unblock(struct queue *queue)
@@ -213,22 +215,10 @@ static int compare_items(const void *a, const void *b)
     return a == b ? 0 : queue_item_before(a, b) ? -1 : 1;
 }
 
-static void collect(const struct queue_class *class, struct vector *items)
+void queue_class_list(const struct queue_class *class, struct vector *items)
 {
     VECTOR_FOR_EACH (struct heap_node, node, &class->items.nodes)
         vector_push(items, CONTAINER_OF(node, struct queue_item, node));
-}
-
-void queue_class_list(const struct queue_class *class, struct vector *items)
-{
-    collect(class, items);
-    vector_sort(items, compare_items);
-}
-
-void queue_list(const struct queue *queue, struct vector *items)
-{
-    MAP_FOR_EACH (const struct queue_class, class, &queue->classes)
-        collect(class, items);
     vector_sort(items, compare_items);
 }
 

@@ -7,7 +7,7 @@ static int compare_contenders(const void *first, const void *second)
     const struct contender *b = second;
     if (a->plan.borrowing != b->plan.borrowing)
         return COMPARE(a->plan.borrowing, b->plan.borrowing);
-    return a == b ? 0 : queue_item_before(a->head, b->head) ? -1 : 1;
+    return a == b ? 0 : queue_class_before(a->class, b->class) ? -1 : 1;
 }
 
 void order_begin(struct vector *contenders)
@@ -39,7 +39,7 @@ static bool stands_better(const struct standing *a, const struct standing *b)
     if (a->borrows != b->borrows)
         return b->borrows;
     int order = share_compare(a->share, b->share);
-    return order != 0 ? order < 0 : queue_item_before(a->contender->head, b->contender->head);
+    return order != 0 ? order < 0 : queue_class_before(a->contender->class, b->contender->class);
 }
 
 /* Each cohort puts forward the contender of the child that would have the lowest share. */

@@ -139,11 +139,11 @@ struct standing {
     bool borrows;
 };
 
-/* A queue's head in one round. */
+/* The head of a queue's first class, in one round. */
 struct contender {
     struct bid bid;
     struct plan plan;
-    struct queue_item *head;
+    struct queue_class *class;
     bool recalled;            /* its plan is that of its class's verdict */
     struct standing standing; /* of its queue, once the order has asked for it */
 };

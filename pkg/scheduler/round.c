@@ -20,9 +20,9 @@ struct round {
     bool progressed, admitted, claimed, skipped;
 };
 
-static struct workload *workload_at(struct queue_item *place)
+static struct workload *workload_of(const struct contender *contender)
 {
-    return CONTAINER_OF(place, struct workload, place);
+    return CONTAINER_OF(contender->class->head, struct workload, place);
 }
 
 static bool admission_is_blocked(const struct scheduler *scheduler)
@@ -56,13 +56,18 @@ static bool gave_up_before(const struct workload *workload)
     return waiting != NULL && strstr(waiting->message, GAVE_UP) != NULL;
 }
 
-static struct plan plan_for(struct workload *workload, struct bid *bid)
+static void enter_era(struct workload *workload, uint64_t era)
 {
-    uint64_t era = cohort_root(bid->queue->node)->era;
     if (workload->preemption_era != era)
         workload->preemptions =
             workload->preemption_era == 0 && gave_up_before(workload) ? RECLAIMS_MAX : 0;
     workload->preemption_era = era;
+}
+
+static struct plan plan_for(struct workload *workload, struct bid *bid)
+{
+    if (queue_can_preempt(bid->queue) || bid->is_claimant)
+        enter_era(workload, cohort_root(bid->queue->node)->era);
     struct plan plan = plan_bid(bid);
     /* From here on, a refusal has other grounds than the ledger. */
     if (plan.outcome >= OUTCOME_PREEMPT)
@@ -189,13 +194,13 @@ static void turn_away(struct round *round, const struct contender *contender, co
                       const char *message)
 {
     if (round->scheduler->rehearsal != NULL)
-        rehearsal_deny(workload_at(contender->head), &contender->plan);
+        rehearsal_deny(workload_of(contender), &contender->plan);
     else if (!contender->recalled)
         verdict_record(&round->scheduler->survey, contender);
     if (contender->bid.queue->object->strict_fifo) {
-        queue_block(contender->head, reason, message);
+        queue_block(contender->class, reason, message);
     } else {
-        queue_park(contender->head, reason, message);
+        queue_park(contender->class, reason, message);
         round->progressed = true;
     }
 }
@@ -258,7 +263,7 @@ static bool still_holds(const struct contender *contender)
 /* Returns whether it can do without the quota that is kept for others, or has a right to it. */
 static bool plan_around_kept(const struct round *round, struct contender *contender)
 {
-    struct workload *workload = workload_at(contender->head);
+    struct workload *workload = workload_of(contender);
     /* Kept quota looks like borrowing, which would make victims of work that borrows nothing. */
     struct bid around = contender->bid;
     around.may_evict = false;
@@ -309,57 +314,61 @@ static void serve(struct round *round, struct contender *contender)
                   "waiting for all admitted workloads to be in PodsReady condition");
         return;
     }
-    carry_out(round->scheduler, workload_at(contender->head), contender->bid.queue, plan);
+    carry_out(round->scheduler, workload_of(contender), contender->bid.queue, plan);
     round->progressed = true;
     round->admitted |= plan->outcome == OUTCOME_ADMIT;
     round->claimed |= plan->outcome == OUTCOME_PREEMPT;
 }
 
-static struct queue_item *head_of(struct cluster_queue *queue)
+static struct queue_class *class_to_try(struct cluster_queue *queue)
 {
-    struct queue_item *head = queue->state == QUEUE_ACTIVE ? queue_head(&queue->line) : NULL;
-    if (head == NULL || !queue->object->strict_fifo)
-        return head;
+    struct queue_class *first = queue->state == QUEUE_ACTIVE ? queue_first(&queue->line) : NULL;
+    if (first == NULL || !queue->object->strict_fifo)
+        return first;
     LIST_FOR_EACH (struct claim, claim, &queue->claimants, member.link) {
-        if (queue_item_before(&claim->workload->place, head)) {
+        if (queue_item_before(&claim->workload->place, first->head)) {
             queue_unblock(&queue->line);
             return NULL;
         }
     }
-    return head;
+    return first;
 }
 
 struct contender *round_plan_head(struct scheduler *scheduler, struct cluster_queue *queue,
-                                  struct queue_item *head)
+                                  struct queue_class *class)
 {
     struct contender *contender = ARENA_NEW(&scheduler->arena, struct contender, 1);
     scheduler->heads_tried++;
     queue->all->ledger.heads_tried++;
-    contender->head = head;
-    contender->bid = (struct bid){
-        scheduler->core, &scheduler->arena, queue, head->class->demand, head, .may_evict = true};
+    contender->class = class;
+    contender->bid = (struct bid){scheduler->core, &scheduler->arena, queue,
+                                  class->demand,   class->head,       .may_evict = true};
     if (scheduler->rehearsal == NULL) {
-        contender->recalled = verdict_recall(&scheduler->survey, head->class, &contender->plan);
+        contender->recalled = verdict_recall(&scheduler->survey, class, &contender->plan);
         if (contender->recalled)
             return contender;
         contender->bid.questions = ARENA_NEW(&scheduler->arena, struct questions, 1);
         contender->bid.questions->survey = &scheduler->survey;
     }
-    contender->plan = plan_for(workload_at(head), &contender->bid);
+    contender->plan = plan_for(workload_of(contender), &contender->bid);
     return contender;
 }
 
 static void plan_heads(struct round *round, struct vector *queues, struct vector *contenders)
 {
     struct scheduler *scheduler = round->scheduler;
+    VECTOR_FOR_EACH (const struct cluster_queue, queue, queues) {
+        if (queue_first(&queue->line) != NULL)
+            verdict_prefetch(queue_first(&queue->line));
+    }
     size_t kept = 0;
     for (size_t i = 0; i < queues->count; i++) {
         struct cluster_queue *queue = queues->items[i];
-        struct queue_item *head = head_of(queue);
-        if (head == NULL)
+        struct queue_class *class = class_to_try(queue);
+        if (class == NULL)
             continue;
         queues->items[kept++] = queue;
-        struct contender *contender = round_plan_head(scheduler, queue, head);
+        struct contender *contender = round_plan_head(scheduler, queue, class);
         if (contender->plan.outcome < OUTCOME_PREEMPT)
             refuse(round, contender);
         else

@@ -38,7 +38,7 @@ enum round_result {
 enum round_result round_play(struct scheduler *scheduler, struct vector *queues, bool last_resort);
 /* In the round's arena. Its bid keeps its questions only if the ledger alone refuses it. */
 struct contender *round_plan_head(struct scheduler *scheduler, struct cluster_queue *queue,
-                                  struct queue_item *head);
+                                  struct queue_class *class);
 /* The message of its refusal, until the next call. */
 const char *round_explain(struct scheduler *scheduler, const struct contender *contender);
 void round_notice_attempt(struct scheduler *scheduler, bool admitted);

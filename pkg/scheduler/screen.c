@@ -5,13 +5,13 @@
 #include "round.h"
 
 static bool head_is_refused(struct scheduler *scheduler, struct cluster_queue *queue,
-                            struct queue_item *head)
+                            struct queue_class *class)
 {
-    struct contender *contender = round_plan_head(scheduler, queue, head);
+    struct contender *contender = round_plan_head(scheduler, queue, class);
     bool refused = contender->recalled || contender->bid.questions != NULL;
     /* A StrictFIFO head is told by the round that blocks it. */
     if (refused && !contender->recalled && !queue->object->strict_fifo) {
-        queue_explain(head->class, "Pending", round_explain(scheduler, contender));
+        queue_explain(class, "Pending", round_explain(scheduler, contender));
         verdict_record(&scheduler->survey, contender);
     }
     arena_reset(&scheduler->arena);
@@ -24,12 +24,13 @@ static bool all_are_refused(struct scheduler *scheduler, struct cluster_queue *q
     if (queue->state != QUEUE_ACTIVE || line->classes.count == 0)
         return true;
     if (queue->object->strict_fifo)
-        return queue_head(line) == NULL || head_is_refused(scheduler, queue, queue_head(line));
+        return queue_first(line) == NULL || head_is_refused(scheduler, queue, queue_first(line));
     if (verdicts_all_hold(&scheduler->survey, queue))
         return true;
+    MAP_FOR_EACH (const struct queue_class, class, &line->classes)
+        verdict_prefetch(class);
     MAP_FOR_EACH (struct queue_class, class, &line->classes) {
-        if (slice_is_spent(scheduler) ||
-            !head_is_refused(scheduler, queue, queue_class_head(class)))
+        if (slice_is_spent(scheduler) || !head_is_refused(scheduler, queue, class))
             return false;
     }
     verdicts_sum_up(queue);
@@ -59,7 +60,7 @@ static bool verdict_is_true(struct scheduler *scheduler, struct cluster_queue *q
     if (!verdict_recall(&scheduler->survey, class, &recalled))
         return !must_hold;
     struct contender fresh = {.bid = {scheduler->core, &scheduler->arena, queue, class->demand,
-                                      queue_class_head(class), .may_evict = true}};
+                                      class->head, .may_evict = true}};
     fresh.plan = plan_bid(&fresh.bid);
     bool same = fresh.plan.outcome == recalled.outcome && !fresh.plan.victims.some_protected &&
                 text_equal(round_explain(scheduler, &fresh), class->message) &&
@@ -79,7 +80,7 @@ bool screen_audit(struct scheduler *scheduler, struct cluster_queue *queue, stru
     MAP_FOR_EACH (struct queue_class, class, &queue->line.classes) {
         if (!verdict_is_true(scheduler, queue, class, all_hold))
             return error_set(error, "the refusal that is remembered for Workload %s is out of date",
-                             queue_class_head(class)->key);
+                             class->head->key);
     }
     return true;
 }

@@ -14,9 +14,8 @@ static const struct workload *next_member(struct troupe *troupe)
     for (;;) {
         if (troupe->next == 1 && troupe->members.count == 0)
             queue_class_list(troupe->class, &troupe->members);
-        const struct workload *member =
-            workload_at(troupe->next == 0 ? queue_class_head(troupe->class)
-                                          : vector_at(&troupe->members, troupe->next));
+        const struct workload *member = workload_at(
+            troupe->next == 0 ? troupe->class->head : vector_at(&troupe->members, troupe->next));
         troupe->next++;
         if (member != variation->subject || variation->demand == NULL)
             return member;

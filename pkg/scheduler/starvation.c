@@ -14,7 +14,7 @@ static struct plan plan_in_empty_queue(const struct bid *other, const struct que
                             .arena = other->arena,
                             .queue = other->queue,
                             .demand = class->demand,
-                            .place = queue_class_head(class)};
+                            .place = class->head};
     struct plan plan = plan_bid(&bid);
     for (size_t i = 0; i < cells->count * LAYER_COUNT; i++)
         cell_charge(cells->items[i / LAYER_COUNT], usage[i], 1U << (i % LAYER_COUNT));
@@ -30,7 +30,7 @@ struct plan plan_behind_starving(const struct bid *bid, struct plan plan)
     struct charges kept = {0};
     const struct queue_class *class;
     for (size_t i = 0; (class = queue_parked_at(&bid->queue->line, i)) != NULL; i++) {
-        const struct queue_item *head = queue_class_head(class);
+        const struct queue_item *head = class->head;
         if (!queue_item_before(head, first) ||
             time_add(head->waits_since, timeout) > bid->core->agenda.now)
             continue;

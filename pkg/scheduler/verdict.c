@@ -1,6 +1,9 @@
 /* Keeping verdicts, and checking their premises: for one class, or for a whole queue at once. */
 #include "verdict.h"
 
+#define CACHE_LINE 64
+#define USUAL_BYTES 192 /* of a verdict */
+
 /* Its premises are its plan's questions, with their answers. The plan's charges follow them. */
 struct verdict {
     enum outcome outcome;
@@ -114,6 +117,12 @@ static struct charge *charges_of(struct verdict *verdict)
     return (struct charge *)(void *)&verdict->premises[verdict->premise_count];
 }
 
+void verdict_prefetch(const struct queue_class *class)
+{
+    for (size_t offset = 0; class->verdict != NULL && offset < USUAL_BYTES; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)class->verdict + offset);
+}
+
 bool verdict_recall(struct survey *survey, struct queue_class *class, struct plan *plan)
 {
     forget_if_recounted(queue_of(class));
@@ -171,7 +180,7 @@ static struct verdict *verdict_new(struct survey *survey, const struct bid *bid,
 
 void verdict_record(struct survey *survey, const struct contender *contender)
 {
-    struct queue_class *class = contender->head->class;
+    struct queue_class *class = contender->class;
     forget_if_recounted(contender->bid.queue);
     queue_set_verdict(class, verdict_new(survey, &contender->bid, &contender->plan));
     if (class->verdict != NULL)

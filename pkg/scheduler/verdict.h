@@ -28,6 +28,8 @@ bool survey_finds_no_victims(struct survey *survey, const struct ledger_question
 /* Replaces the class's verdict with the contender's plan, or with none if that cannot be relied on.
  */
 void verdict_record(struct survey *survey, const struct contender *contender);
+/* A recall mostly waits for memory. Calling this for several classes first overlaps the waits. */
+void verdict_prefetch(const struct queue_class *class);
 /* If the class's verdict still holds, fills in what a round needs of a plan that was refused. */
 bool verdict_recall(struct survey *survey, struct queue_class *class, struct plan *plan);
 /* Whether every class of the queue has a verdict that holds. Its cost does not grow with them. */

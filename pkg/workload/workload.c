@@ -113,7 +113,7 @@ static void take_place(const struct view *view, struct cluster_queue *queue)
     place->sequence = wanted.sequence;
     if (queue == NULL || !queue_push(&queue->line, place, &view->demand, buffer_text(key)))
         return;
-    if ((head_holds_others_back(queue) && queue_head(&queue->line) == place) ||
+    if ((head_holds_others_back(queue) && queue_first(&queue->line) == place->class) ||
         cohort_root(queue->node)->contested)
         cluster_queue_wake_tree(queue);
     else

@@ -56,6 +56,12 @@ static struct queue_item *item_of(struct line *line, size_t index)
     return &line->waiters[index].item;
 }
 
+static struct queue_item *head_of(struct line *line)
+{
+    const struct queue_class *first = queue_first(&line->queue);
+    return first == NULL ? NULL : first->head;
+}
+
 static bool push(struct line *line, size_t index, const char *class)
 {
     return queue_push(&line->queue, item_of(line, index), &(struct demand){0}, class);
@@ -125,9 +131,9 @@ START_TEST(the_head_is_the_first_item_outside_the_parked_classes)
         if (action == 0) {
             queue_unpark(&line->queue);
             parked = 0;
-        } else if (action < 4 && queue_head(&line->queue) != NULL) {
-            struct waiter *head = CONTAINER_OF(queue_head(&line->queue), struct waiter, item);
-            queue_park(&head->item, "Pending", "no room");
+        } else if (action < 4 && head_of(line) != NULL) {
+            struct waiter *head = CONTAINER_OF(head_of(line), struct waiter, item);
+            queue_park(head->item.class, "Pending", "no room");
             parked |= 1U << (head - line->waiters) % CLASSES;
         } else if (item->class != NULL) {
             bool led = first_of(line, class, &count) == item;
@@ -139,7 +145,7 @@ START_TEST(the_head_is_the_first_item_outside_the_parked_classes)
             ck_assert(leads == (first_of(line, class, &count) == item));
             parked &= leads ? ~class : ~0U;
         }
-        ck_assert_ptr_eq(queue_head(&line->queue), first_of(line, ~parked, &count));
+        ck_assert_ptr_eq(head_of(line), first_of(line, ~parked, &count));
         ck_assert_uint_eq(queue_active_count(&line->queue), count);
     }
     line_free(line);
@@ -156,7 +162,7 @@ START_TEST(a_class_is_told_only_of_a_new_reason)
     const int want_told[] = {1, 1, 2};
     for (size_t i = 0; i < ARRAY_LENGTH(messages); i++) {
         queue_unpark(&line->queue);
-        queue_park(item_of(line, 0), "Pending", messages[i]);
+        queue_park(item_of(line, 0)->class, "Pending", messages[i]);
         run_at(line, START);
         ck_assert_str_eq(item_of(line, 1)->class->message, messages[i]);
         ck_assert_int_eq(line->waiters[1].told, want_told[i]);
@@ -173,7 +179,7 @@ START_TEST(a_large_class_is_told_less_often)
         push(line, i, "same");
     for (int i = 0; i < 5; i++) {
         queue_unpark(&line->queue);
-        queue_park(item_of(line, 0), "Pending", arena_format(&line->arena, "reason %d", i));
+        queue_park(item_of(line, 0)->class, "Pending", arena_format(&line->arena, "reason %d", i));
         run_at(line, START + i * MILLISECOND);
     }
     ck_assert_int_eq(line->waiters[7].told, 1);
@@ -189,23 +195,23 @@ START_TEST(a_blocker_stays_at_the_head_and_is_told_when_it_is_relieved)
     push(line, 1, "large");
     push(line, 2, "large");
     for (int i = 0; i < 2; i++) {
-        queue_block(item_of(line, 1), "Pending", "no cpu");
+        queue_block(item_of(line, 1)->class, "Pending", "no cpu");
         run_at(line, START);
     }
-    ck_assert_ptr_eq(queue_head(&line->queue), item_of(line, 1));
+    ck_assert_ptr_eq(head_of(line), item_of(line, 1));
     ck_assert(line->waiters[1].told == 1 && line->waiters[2].told == 0);
 
     push(line, 0, "small");
-    queue_block(item_of(line, 0), "Pending", "no cpu");
+    queue_block(item_of(line, 0)->class, "Pending", "no cpu");
     run_at(line, START);
     ck_assert(line->waiters[0].told == 1 && line->waiters[1].told == 2);
     queue_remove(item_of(line, 0));
     ck_assert_ptr_null(line->queue.blocker);
 
-    queue_block(item_of(line, 1), "Pending", "no cpu");
+    queue_block(item_of(line, 1)->class, "Pending", "no cpu");
     run_at(line, START);
     push(line, 0, "small");
-    queue_park(item_of(line, 0), "Pending", "no cpu");
+    queue_park(item_of(line, 0)->class, "Pending", "no cpu");
     run_at(line, START);
     ck_assert_ptr_null(line->queue.blocker);
     ck_assert_int_eq(line->waiters[1].told, 4);
