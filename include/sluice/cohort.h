@@ -25,8 +25,12 @@ struct cell {
     struct cell *parent;
     struct cell *root; /* the same for all cells of a tree that stand for the same thing */
     char *flavor, *resource;
-    uint32_t changes; /* of a root: counts what is booked anywhere below it */
-    bool declared;    /* by the node's own spec */
+    uint32_t changes;      /* of a root: counts what is booked anywhere below it */
+    bool declared;         /* by the node's own spec */
+    bool last_of_resource; /* among its node's cells */
+    /* What it had available in each layer, when its root's changes were rooms_at. */
+    uint32_t rooms_at;
+    quantity rooms[LAYER_COUNT];
 };
 
 /* A ClusterQueue or a cohort. */
@@ -150,9 +154,9 @@ const struct cell *cell_lender(const struct cell *cell, quantity extra);
 
 /*
  * In which layers the amount fits, and who would lend it. If two amounts stand alike in a cell, so
- * do all between them.
+ * do all between them. The ledger must hold no trial charges.
  */
-uint16_t cell_standing(const struct cell *cell, quantity amount);
+uint16_t cell_standing(struct cell *cell, quantity amount);
 
 /* A node's dominant resource share: what it borrows, in thousandths of what it could borrow. */
 struct share {

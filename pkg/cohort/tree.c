@@ -327,14 +327,18 @@ void cohort_recount(struct cohort_node *root)
 {
     add_up(root);
     for (struct cohort_node *node = root; node != NULL; node = cohort_next(root, node)) {
-        const struct cell *previous = NULL;
+        struct cell *previous = NULL;
         node->recounts++;
         VECTOR_FOR_EACH (struct cell, cell, &node->cells) {
             cell->root = cell->parent == NULL ? cell : cell->parent->root;
-            if (node->queue == NULL)
-                cell->lendable = previous != NULL && strcmp(previous->resource, cell->resource) == 0
-                                     ? previous->lendable
-                                     : lendable_to_children(node, root, cell->resource);
+            cell->rooms_at = cell->root->changes - 1;
+            cell->last_of_resource = true;
+            if (previous != NULL && strcmp(previous->resource, cell->resource) == 0) {
+                previous->last_of_resource = false;
+                cell->lendable = previous->lendable;
+            } else if (node->queue == NULL) {
+                cell->lendable = lendable_to_children(node, root, cell->resource);
+            }
             previous = cell;
         }
     }

@@ -155,12 +155,15 @@ const struct cell *cell_lender(const struct cell *cell, quantity extra)
     return cell;
 }
 
-uint16_t cell_standing(const struct cell *cell, quantity amount)
+uint16_t cell_standing(struct cell *cell, quantity amount)
 {
     const struct cell *lender = cell_lender(cell, amount), *bound = cell;
+    for (size_t layer = 0; cell->rooms_at != cell->root->changes && layer < LAYER_COUNT; layer++)
+        cell->rooms[layer] = room(cell, layer, &bound);
+    cell->rooms_at = cell->root->changes;
     unsigned standing = lender == NULL ? 0 : lender->node->height + 1;
     for (size_t layer = 0; layer < LAYER_COUNT; layer++)
-        standing = standing << 1 | (amount <= room(cell, layer, &bound));
+        standing = standing << 1 | (amount <= cell->rooms[layer]);
     return (uint16_t)standing;
 }
 
@@ -173,8 +176,7 @@ static struct share share_with(const struct cohort_node *node, enum layer layer,
         const struct cell *cell = node->cells.items[i];
         borrowed +=
             MAX_OF(cell_usage(cell, layer) + (cell == charged ? extra : 0) - cell->subtree, 0);
-        const struct cell *next = i + 1 < node->cells.count ? node->cells.items[i + 1] : cell;
-        if (borrowed == 0 || (next != cell && strcmp(next->resource, cell->resource) == 0))
+        if (borrowed == 0 || !cell->last_of_resource)
             continue;
         if (cell->parent->lendable > 0)
             share.ratio =

@@ -257,9 +257,17 @@ void holding_classify(struct view *view)
                     (!view->reserving || ((holding->admitted || admitted != NULL) && !ready)));
 }
 
-static void leave_contention(struct workload *workload, struct demand *demand)
+/* Of the demand that the scheduler has decided on. */
+static uint64_t decided_hash(const struct workload *workload)
 {
-    *demand = workload_demand(workload);
+    if (workload->claim != NULL)
+        return workload->claim->demand_hash;
+    const char *key = workload->place.class->demand->key;
+    return text_hash(key, strlen(key));
+}
+
+static void leave_contention(struct workload *workload)
+{
     workload->claim_is_ours = true;
     workload_leave_line(workload);
     workload_wake(workload);
@@ -276,9 +284,8 @@ void workload_assume(struct workload *workload, struct cluster_queue *queue,
     holding->protected_until = protection_end(holding, holding->reserved_at);
     list_append(&all->assumed, &holding->assumed_link);
     set_unready(holding, true);
-    struct demand demand;
-    leave_contention(workload, &demand);
-    holding->demand_hash = demand_hash(all, &demand);
+    holding->demand_hash = decided_hash(workload);
+    leave_contention(workload);
     if (workload->claim != NULL)
         claim_free(workload);
     /* Its template is now needed sooner. */
@@ -287,14 +294,13 @@ void workload_assume(struct workload *workload, struct cluster_queue *queue,
         agenda_wake(&all->core->agenda, workload->owner->task);
 }
 
-void claim_begin(struct workload *workload, struct cluster_queue *queue,
-                 const struct demand *demand)
+void claim_begin(struct workload *workload, struct cluster_queue *queue, uint64_t hash)
 {
     struct claim *claim = workload->claim = ALLOC(struct claim);
     claim->workload = workload;
     claim->queue = queue;
     claim->member.task = &workload->task;
-    claim->demand_hash = demand_hash(workload->all, demand);
+    claim->demand_hash = hash;
     list_append(&queue->claimants, &claim->member.link);
 }
 
@@ -303,9 +309,8 @@ void workload_claim(struct workload *workload, struct cluster_queue *queue,
 {
     workload->claim_is_ours = true;
     if (workload->claim == NULL) {
-        struct demand demand;
-        leave_contention(workload, &demand);
-        claim_begin(workload, queue, &demand);
+        claim_begin(workload, queue, decided_hash(workload));
+        leave_contention(workload);
     }
     struct claim *claim = workload->claim;
     charges_book(&claim->charges, -1, LAYER_PLANNED);

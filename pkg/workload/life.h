@@ -69,8 +69,7 @@ void holding_drop(struct workload *workload);
 void holding_untally(struct holding *holding);
 /* How long its pods may take to stop. */
 int64_t time_to_stop(const struct workload_spec *spec);
-void claim_begin(struct workload *workload, struct cluster_queue *queue,
-                 const struct demand *demand);
+void claim_begin(struct workload *workload, struct cluster_queue *queue, uint64_t hash);
 void claim_free(struct workload *workload);
 /* Wakes those that are marked for preemption by it. */
 void wake_victims(const struct workload *preemptor);

@@ -143,7 +143,7 @@ static void review_decisions(const struct view *view, struct cluster_queue *queu
         claim_free(workload);
     } else if (claim == NULL && stored_claim && !workload->claim_is_ours && queue != NULL) {
         /* An earlier manager's claim: the scheduler works out again what it covers. */
-        claim_begin(workload, queue, &view->demand);
+        claim_begin(workload, queue, demand_hash(all, &view->demand));
         cluster_queue_wake_tree(queue);
     }
 }
