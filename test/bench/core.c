@@ -13,6 +13,7 @@
 #define QUEUES 2000
 #define RUNNING_PER_QUEUE 6
 #define SINGLE_FINISHES 2000
+#define LONG_LINE 200
 /* Virtual time between two events, which decides how many share a write of a queue's status. */
 #define PACE MILLISECOND
 
@@ -78,6 +79,7 @@ static void show_admissions(const char *what, const struct costs *costs)
     show("  whole path", 1e6 / micros(costs_total(costs), costs->admitted), "admissions/s");
     show("  of which decoding", 100 * (double)costs->decoding / (double)costs_total(costs), "%");
     show("  requests for each", (double)costs->requests / admitted, "");
+    show("  replies and events for each", (double)costs->bytes / admitted / 1000, "kB");
     show("  heads tried for each", (double)costs->heads / admitted, "");
     show("  of which planned", (double)costs->plans / admitted, "");
     show("  longest run of the scheduler", micros(costs->longest_slice, 1000), "ms");
@@ -98,14 +100,14 @@ static void measure_turnover(struct rig *rig, const char *what, size_t batch, si
     show_admissions(what, &costs);
 }
 
-static void measure_more_quota(struct rig *rig)
+static void measure_more_quota(struct rig *rig, const char *what, const char *cpus)
 {
     for (size_t queue = 0; queue < rig->queues; queue++)
-        rig_set_quota(rig, queue, "48");
+        rig_set_quota(rig, queue, cpus);
     rig_play_busy(rig, PACE);
     rig_play_busy(rig, 10 * SECOND);
     struct costs costs = rig_take_costs(rig);
-    show_admissions("Every queue gets 40 more cpus", &costs);
+    show_admissions(what, &costs);
 }
 
 static bool run_trial(const void *argument)
@@ -120,7 +122,10 @@ static bool run_trial(const void *argument)
     measure_futile_finishes(rig);
     measure_turnover(rig, "Jobs end one at a time", 1, SINGLE_FINISHES);
     measure_turnover(rig, "Jobs end all at once", 2 * trial->queues, 1);
-    measure_more_quota(rig);
+    measure_more_quota(rig, "Every queue gets 40 more cpus", "48");
+    /* Nearly every head fits, which leaves what an admission itself costs. */
+    if (rig->pending >= LONG_LINE * rig->queues)
+        measure_more_quota(rig, "Every queue gets 200 more cpus", "248");
     printf("  digest of the decisions: %016" PRIx64 "\n", rig->digest);
     return true;
 }
