@@ -26,6 +26,7 @@ struct world {
     struct model_node model[NODES];
     struct ledger ledger;
     struct cohort_node *queues[NODES];
+    struct departure departures[NODES]; /* one from each queue */
     uint64_t seed;
 };
 
@@ -158,8 +159,11 @@ static struct world *world_new(uint64_t seed)
     world->seed = seed;
     for (int node = 0; node < NODES; node++) {
         /* The ledger never looks inside a queue. */
-        if (node >= COHORTS)
+        if (node >= COHORTS) {
             world->queues[node] = ledger_add_queue(names[node], (struct cluster_queue *)world);
+            world->departures[node].from = world->queues[node];
+            cohort_list_departure(&world->departures[node]);
+        }
         respecify(world, node, true);
     }
     ledger_settle(&world->ledger);
@@ -169,8 +173,9 @@ static struct world *world_new(uint64_t seed)
 static void charge(struct world *world, int node, int cell, int layer, int units)
 {
     world->model[node].cells[cell].charged[layer] += units;
-    cell_charge(ledger_cell(&world->ledger, world->queues[node], flavors[cell], resources[cell]),
-                units * QUANTITY_ONE, 1U << layer);
+    struct charge charge = {units * QUANTITY_ONE, ledger_cell(&world->ledger, world->queues[node],
+                                                              flavors[cell], resources[cell])};
+    charges_book(&(struct charges){&charge, 1}, 1, 1U << layer);
 }
 
 static void world_free(struct world *world)
@@ -179,6 +184,7 @@ static void world_free(struct world *world)
         for (int i = 0; i < CELLS * LAYER_COUNT; i++)
             charge(world, node, i % CELLS, i / CELLS,
                    -world->model[node].cells[i % CELLS].charged[i / CELLS]);
+        list_remove(&world->departures[node].link);
         ledger_remove_queue(&world->ledger, world->queues[node]);
         ledger_settle(&world->ledger);
     }
@@ -212,6 +218,9 @@ static const char *disagreement(const struct world *world, int index, int layer)
         return "parent";
     if (node->in_cycle != (parent != world->model[index].parent))
         return "cycle";
+    if (index >= COHORTS &&
+        world->departures[index].link.list != &cohort_root(world->queues[index])->departures)
+        return "departure";
     for (int i = 0; i < CELLS; i++) {
         struct cell *cell = cohort_find_cell(node, flavors[i], resources[i]);
         struct totals totals = totals_of(world, index, i, layer);
@@ -230,6 +239,8 @@ static const char *disagreement(const struct world *world, int index, int layer)
         if (room != NONE ? available != room * QUANTITY_ONE
                          : available < 0 || reaches_root(cell, available, 1U << layer))
             return "available quota";
+        if (cell_standing(cell, available) == cell_standing(cell, available + 1))
+            return "standing";
     }
     struct share share = cohort_share(node, 1U << layer);
     if (fabs(share.ratio - share_of(world, index, layer)) > 1e-6 ||

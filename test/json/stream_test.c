@@ -109,6 +109,25 @@ START_TEST(random_events_survive_every_split)
 }
 END_TEST
 
+/* Long enough for whole blocks, with quotes, brackets and escapes at every offset in them. */
+START_TEST(random_managed_fields_are_passed_over)
+{
+    static const char *const oddities[] = {"\\\"", "\\\\", "[", "]", "\",\"", "\",[],\""};
+    uint64_t seed = (uint64_t)_i;
+    struct buffer text = {0};
+    buffer_add(&text, "{\"metadata\":{\"managedFields\":[\"");
+    while (text.length < 600) {
+        size_t roll = unit_random(&seed, 20 * ARRAY_LENGTH(oddities));
+        buffer_add(&text, roll < ARRAY_LENGTH(oddities) ? oddities[roll]
+                          : roll % 10 == 0              ? "\",\""
+                                                        : "a");
+    }
+    buffer_add(&text, "\"],\"name\":\"a\"}}");
+    check_every_split("random", JSON_STREAM_OBJECT, text.data, "{'metadata':{'name':'a'}} ");
+    buffer_release(&text);
+}
+END_TEST
+
 static const struct wrapping {
     enum json_stream_mode mode;
     const char *before, *after;
@@ -180,6 +199,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("json stream");
     TCase *tcase = unit_case(suite, "stream");
     UNIT_ADD_TABLE(tcase, streams_deliver_their_objects, stream_cases);
+    tcase_add_loop_test(tcase, random_managed_fields_are_passed_over, 0, 5);
     tcase_add_loop_test(tcase, random_events_survive_every_split, 0, 5);
     UNIT_ADD_TABLE(tcase, a_deep_object_is_truncated, wrappings);
     UNIT_ADD_TABLE(tcase, each_member_has_its_own_limit_of_size, wrappings);

@@ -229,9 +229,9 @@ START_TEST(only_equal_demands_have_equal_keys)
         {"main", &shapes[0], {&amounts[2], 1}, 1, 0}, {"main", &shapes[0], {&amounts[0], 1}, 2, 0},
         {"main", &shapes[0], {&amounts[0], 1}, 1, 1},
     };
-    struct demand demands[ARRAY_LENGTH(sets) + 2] = {{sets, 1, 5}, {sets, 2, 0}};
+    struct demand demands[ARRAY_LENGTH(sets) + 2] = {{sets, 1, 5, NULL}, {sets, 2, 0, NULL}};
     for (size_t i = 0; i < ARRAY_LENGTH(sets); i++)
-        demands[i + 2] = (struct demand){&sets[i], 1, 0};
+        demands[i + 2] = (struct demand){&sets[i], 1, 0, NULL};
     for (size_t i = 0; i < ARRAY_LENGTH(demands); i++) {
         for (size_t j = 0; j <= i; j++) {
             struct buffer a = {0};

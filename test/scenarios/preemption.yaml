@@ -194,6 +194,28 @@ steps:
 - create: {job: unrelated, queue: q, requests: {memory: 1Gi}, then: running}
 - expect: {job: spared, is: running, conditions: {Preempted: null}}
 ---
+name: A preemptor names the victims in its cohort that have not stopped
+objects:
+- {queue: q, cpu: 3, cohort: c, reclaim: Any}
+- {queue: guest, cpu: 0, cohort: c}
+- {queue: visitor, cpu: 0, cohort: c}
+steps:
+- create:
+  - {job: first, queue: guest, then: running}
+  - {job: second, queue: guest, then: running}
+  - {job: third, queue: visitor, then: running}
+  - {pod: first-0, of: first, phase: Running}
+  - {pod: second-0, of: second, phase: Running}
+  - {pod: third-0, of: third, phase: Running}
+- create: {job: owner, queue: q, cpu: 3}
+- expect: [{job: first, is: stopping}, {job: third, is: stopping}, {job: owner, why: [of 3 workload, job-first]}]
+- delete: {pod: first-0}
+- expect: {job: owner, why: [of 2 workload, job-second, job-third]}
+- patch: {clusterQueue: visitor, cohort: another}
+- expect: {job: owner, why: [of 1 workload, job-second]}
+- delete: {pod: second-0}
+- expect: {job: owner, is: running}
+---
 name: Quota that was kept for a preemptor is released when the preemptor is deleted
 objects: [{queue: q, cpu: 2, within: LowerPriority}]
 steps:

@@ -1,0 +1,67 @@
+/* A queue changes its cohort between the choice of a victim and its eviction. */
+#include "harness/tree.h"
+#include "sluice/manager.h"
+#include "sluice/workload.h"
+#include "support/rig.h"
+#include "support/unit.h"
+
+enum { LENDER, BORROWER, NOBODY };
+
+static void add_workload(struct rig *rig, int queue, int cpus)
+{
+    struct json *workload = tree_yaml(
+        &rig->server.arena,
+        "{metadata: {name: w%d, namespace: team-%d}, spec: {queueName: batch-%d, podSets: "
+        "[{name: main, count: 1, template: {spec: {containers: [{resources: {requests: "
+        "{cpu: %d}}}]}}}]}}",
+        queue, queue, queue, cpus);
+    manager_watch_event(rig->manager, KIND_WORKLOAD, false,
+                        yes_server_save(&rig->server, workload));
+}
+
+static void move_queue(struct rig *rig, int index)
+{
+    struct json *queue =
+        yes_server_load(&rig->server, arena_format(&rig->server.arena, "queue-%d", index));
+    json_put_text(json_open_object(queue, "spec"), "cohortName", "elsewhere");
+    json_put_int(json_open_object(queue, "metadata"), "generation", 2);
+    manager_watch_event(rig->manager, KIND_CLUSTER_QUEUE, false,
+                        yes_server_save(&rig->server, queue));
+}
+
+static void decide_without_writing(struct rig *rig)
+{
+    while (manager_run(rig->manager, rig->server.now) <= rig->server.now) {
+    }
+}
+
+START_TEST(a_victim_is_spared_if_it_has_nothing_to_give_any_more)
+{
+    struct rig *rig = rig_new(2, true);
+    add_workload(rig, BORROWER, 15);
+    rig_play(rig, SECOND);
+    add_workload(rig, LENDER, 8);
+    decide_without_writing(rig);
+    const struct workload *victim = map_get(&rig->workloads->by_key, "team-1/w1");
+    ck_assert_pstr_eq(victim->holding->preemptor, "team-0/w0");
+
+    if (_i != NOBODY)
+        move_queue(rig, _i);
+    rig_play(rig, SECOND);
+    struct costs costs = rig_take_costs(rig);
+    ck_assert_uint_eq(costs.admitted, 2);
+    ck_assert_uint_eq(costs.preempted, _i == NOBODY);
+    ck_assert(_i == NOBODY || victim->holding->layers == LAYER_ALL);
+    struct error error = {0};
+    ck_assert_msg(manager_audit(rig->manager, &error), "%s", error.message);
+    rig_free(rig);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("parting");
+    tcase_add_loop_test(unit_case(suite, "parting"),
+                        a_victim_is_spared_if_it_has_nothing_to_give_any_more, LENDER, NOBODY + 1);
+    return suite;
+}
