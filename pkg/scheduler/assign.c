@@ -282,6 +282,17 @@ struct resource_list total_request(const struct bid *bid, const struct demand_se
     return total;
 }
 
+static void seek_victims(const struct bid *bid, struct plan *plan)
+{
+    plan->victims = victims_find(bid, &plan->charges, &plan->lacking);
+    plan->outcome = plan->victims.count > 0 ? OUTCOME_PREEMPT : OUTCOME_SHORT;
+    if (plan->outcome == OUTCOME_SHORT && plan->victims.some_protected) {
+        struct bid ruthless = *bid;
+        ruthless.ignores_protection = true;
+        plan->meets_protection = victims_find(&ruthless, &plan->charges, &plan->lacking).count > 0;
+    }
+}
+
 /* Returns a flavor that proved a dead end, if one did. */
 static const struct flavor_object *assign_sets(const struct bid *bid, const int32_t *counts,
                                                struct vector *banned, struct plan *plan)
@@ -306,14 +317,12 @@ static const struct flavor_object *assign_sets(const struct bid *bid, const int3
             return choosing.in_the_way;
         by_eviction = choosing.by_eviction != NULL ? choosing.by_eviction : by_eviction;
     }
-    if (plan->lacking.count == 0) {
+    if (plan->lacking.count == 0)
         plan->outcome = OUTCOME_ADMIT;
-    } else if (counts_on_stopping_work(bid) && charges_fit(&plan->charges, future_layers(bid))) {
+    else if (counts_on_stopping_work(bid) && charges_fit(&plan->charges, future_layers(bid)))
         plan->outcome = OUTCOME_DEFERRED;
-    } else {
-        plan->victims = victims_find(bid, &plan->charges, &plan->lacking);
-        plan->outcome = plan->victims.count > 0 ? OUTCOME_PREEMPT : OUTCOME_SHORT;
-    }
+    else
+        seek_victims(bid, plan);
     /* Victims for each resource alone do not always add up to victims for all. */
     return plan->outcome == OUTCOME_SHORT ? by_eviction : NULL;
 }

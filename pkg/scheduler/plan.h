@@ -35,6 +35,7 @@ struct bid {
     bool may_evict;
     bool own_quota_only; /* and only if its queue may always reclaim that */
     bool spares_own_queue;
+    bool ignores_protection;
     bool now_or_never;           /* it counts on no work to stop */
     struct questions *questions; /* NULL if the plan is not to be remembered */
 };
@@ -82,7 +83,7 @@ struct victim {
 struct victims {
     struct victim *items;
     size_t count;
-    bool some_protected; /* it could have taken more, but for a minimum run time or the like */
+    bool some_protected; /* the search met a minimum run time or the like */
 };
 
 #define GAVE_UP "it lost the quota each time it preempted, so it waits until some is freed"
@@ -103,8 +104,9 @@ struct plan {
     struct charges lacking; /* those of the charges that do not fit now */
     struct victims victims;
     struct refusal *refusals, *last_refusal;
-    bool gave_up;         /* it could preempt, but has done so too often */
-    const char *held_for; /* whom the quota that is free is kept for, or NULL */
+    bool meets_protection; /* it would have victims, but for a minimum run time or the like */
+    bool gave_up;          /* it could preempt, but has done so too often */
+    const char *held_for;  /* whom the quota that is free is kept for, or NULL */
 };
 
 /* plan.c: tries all pods and then fewer. */

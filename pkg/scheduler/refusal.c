@@ -93,7 +93,7 @@ void plan_explain(const struct bid *bid, const struct plan *plan, struct buffer 
     }
     if (plan->held_for != NULL)
         buffer_format(out, "; what is free is kept for %s", plan->held_for);
-    if (plan->outcome == OUTCOME_SHORT && plan->victims.some_protected)
+    if (plan->outcome == OUTCOME_SHORT && plan->meets_protection)
         buffer_add(out, "; workloads that hold it may not be preempted now");
     if (plan->gave_up)
         buffer_add(out, "; " GAVE_UP);

@@ -14,7 +14,6 @@ struct rivals {
     struct borrower greediest[2]; /* two, since one may be the queue that asks */
     int64_t lowest_priority;      /* of all that they run */
     bool in_depth; /* or else what takes a look at each of their holdings is left out */
-    bool some_protected;
     struct rivals *next;
 };
 
@@ -45,8 +44,7 @@ static void add_borrower(struct rivals *rivals, const struct cell *cell)
     const struct cluster_queue *queue = cell->node->queue;
     assert(queue != NULL);
     struct borrower borrower = {queue, cohort_share(cell->node, LAYER_PLANNED), false};
-    if (rivals->in_depth && queue->all->core->settings->fair_sharing &&
-        is_greedier(&borrower, &rivals->greediest[1]))
+    if (rivals->in_depth && is_greedier(&borrower, &rivals->greediest[1]))
         borrower.loses_share = loses_share_with_any_victim(cell, borrower.share);
     for (size_t i = 0; i < ARRAY_LENGTH(rivals->greediest) && borrower.queue != NULL; i++) {
         struct borrower former = rivals->greediest[i];
@@ -58,12 +56,6 @@ static void add_borrower(struct rivals *rivals, const struct cell *cell)
     const struct holding *last = vector_at(&queue->ranking, queue->ranking.count - 1);
     if (last != NULL)
         rivals->lowest_priority = MIN_OF(rivals->lowest_priority, last->seniority.priority);
-    for (size_t i = 0; rivals->in_depth && !rivals->some_protected && i < queue->ranking.count;
-         i++) {
-        const struct holding *holding = queue->ranking.items[i];
-        rivals->some_protected =
-            holding->layers == LAYER_ALL && holding->protected_until > queue->all->core->agenda.now;
-    }
 }
 
 static const struct rivals *rivals_for(struct survey *survey, const struct cell *root,
@@ -114,13 +106,14 @@ bool survey_finds_no_victims(struct survey *survey, const struct ledger_question
         return true;
     /* In a deeper tree, branches compete and not queues. */
     bool competes = cell->root->node->height == 1 && cell_borrows(cell, amount);
-    const struct rivals *rivals = rivals_for(survey, cell->root, competes);
+    bool fair_sharing = queue->all->core->settings->fair_sharing;
+    const struct rivals *rivals = rivals_for(survey, cell->root, competes && fair_sharing);
     const struct borrower *rival = &rivals->greediest[rivals->greediest[0].queue == queue];
     if (rival->queue == NULL || rivals->lowest_priority > policy_reach(rules->reclaim, priority))
         return true;
-    if (!competes || rivals->some_protected)
+    if (!competes)
         return false;
-    if (!queue->all->core->settings->fair_sharing)
+    if (!fair_sharing)
         return !rules->while_borrowing;
     /* An equal share is fair game only while it stays equal. */
     int order = share_compare(cohort_share_with(cell, amount), rival->share);

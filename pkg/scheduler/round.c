@@ -233,8 +233,7 @@ static void keep_for(struct round *round, const struct contender *contender)
 {
     const struct plan *plan = &contender->plan;
     if (plan->outcome == OUTCOME_SHORT &&
-        contender->bid.queue->object->preemption.reclaim == PREEMPT_ANY &&
-        !plan->victims.some_protected)
+        contender->bid.queue->object->preemption.reclaim == PREEMPT_ANY && !plan->meets_protection)
         return;
     if (round->keeper == NULL)
         round->keeper = contender->bid.queue;

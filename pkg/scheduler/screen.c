@@ -62,7 +62,7 @@ static bool verdict_is_true(struct scheduler *scheduler, struct cluster_queue *q
     struct contender fresh = {.bid = {scheduler->core, &scheduler->arena, queue, class->demand,
                                       class->head, .may_evict = true}};
     fresh.plan = plan_bid(&fresh.bid);
-    bool same = fresh.plan.outcome == recalled.outcome && !fresh.plan.victims.some_protected &&
+    bool same = fresh.plan.outcome == recalled.outcome && !fresh.plan.meets_protection &&
                 text_equal(round_explain(scheduler, &fresh), class->message) &&
                 (recalled.outcome == OUTCOME_REFUSED ||
                  (fresh.plan.borrowing == recalled.borrowing &&

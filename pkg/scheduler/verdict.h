@@ -17,7 +17,7 @@ struct survey {
 
 void survey_forget(struct survey *survey);
 /*
- * Whether a search for victims is bound to fail, and to meet nobody who is protected. It may say no
+ * Whether a search for victims is bound to fail, even if it ignores protection. It may say no
  * where it cannot tell. What it says of an amount also holds for more, and for a lower priority.
  */
 bool survey_finds_no_victims(struct survey *survey, const struct ledger_question *question,

@@ -67,7 +67,7 @@ struct candidate *search_next(struct search *search, struct cursor *cursor)
         if ((immunity != IMMUNITY_NONE && immunity != IMMUNITY_PROTECTED) ||
             !holds_any(holding, search->lacking))
             continue;
-        if (immunity == IMMUNITY_PROTECTED) {
+        if (immunity == IMMUNITY_PROTECTED && !bid->ignores_protection) {
             search->some_protected = true;
             continue;
         }

@@ -18,6 +18,18 @@ steps:
 - wait: 30s
 - expect: [{job: owns, is: running}, {job: borrows, is: waiting}]
 ---
+name: A Workload is told of protection only if that is what keeps it from preempting
+objects:
+- {queue: owner, cohort: all, cpu: 1, reclaim: Any}
+- {queue: idle, cohort: all, cpu: 1}
+- {queue: guest, cohort: all, cpu: 0, annotations: {sluice.dev/min-run-time: 10m}}
+steps:
+- create: {job: protected, queue: guest, cpu: 2, then: running}
+- create: [{job: owns, queue: owner}, {job: borrows, queue: owner, cpu: 2}]
+- expect:
+  - {job: owns, is: waiting, why: workloads that hold it may not be preempted now}
+  - {job: borrows, is: waiting, workload: {status: {conditions: {$contains: {message: "couldn't assign flavors to pod set main: insufficient unused quota for cpu in flavor default"}}}}}
+---
 name: Removing min-run-time lets a waiting preemptor in
 objects: [{queue: q, cpu: 1, within: LowerPriority, annotations: {sluice.dev/min-run-time: 10m}}]
 steps:
