@@ -68,8 +68,7 @@ struct relist {
     size_t left;
 };
 
-/* Leaves out the last, which the sweep finds last. An unchanged object is recognized by these
- * fields. */
+/* Leaves out the one that the sweep finds last. These fields show that an object is unchanged. */
 static void list_again(void *context, const struct object *object)
 {
     struct relist *relist = context;
@@ -101,6 +100,14 @@ static void relist(struct rig *rig, enum kind_id kind, bool all_gone, const char
     run_core(rig, calls, work);
 }
 
+static void lose_all(enum kind_id kind, size_t jobs, const char *work)
+{
+    struct rig *rig = rig_new(QUEUES, true);
+    rig_fill(rig, jobs);
+    relist(rig, kind, true, work);
+    rig_free(rig);
+}
+
 int main(int count, char **arguments)
 {
     int64_t jobs = USUAL_JOBS;
@@ -120,12 +127,12 @@ int main(int count, char **arguments)
         rig_submit(rig);
     run_core(rig, start_calls(), "10,000 new Jobs at once");
     relist(rig, KIND_JOB, false, "a relist finds one Job gone");
-    relist(rig, KIND_NAMESPACE, true, "every namespace gone");
-    relist(rig, KIND_LOCAL_QUEUE, true, "every LocalQueue gone");
-    relist(rig, KIND_CLUSTER_QUEUE, true, "every ClusterQueue gone");
-    relist(rig, KIND_WORKLOAD, true, "every Workload gone");
-    relist(rig, KIND_JOB, true, "every Job gone");
     rig_free(rig);
     metrics_free(metrics);
+    lose_all(KIND_NAMESPACE, (size_t)jobs, "every namespace gone");
+    lose_all(KIND_LOCAL_QUEUE, (size_t)jobs, "every LocalQueue gone");
+    lose_all(KIND_CLUSTER_QUEUE, (size_t)jobs, "every ClusterQueue gone");
+    lose_all(KIND_WORKLOAD, (size_t)jobs, "every Workload gone");
+    lose_all(KIND_JOB, (size_t)jobs, "every Job gone");
     return EXIT_SUCCESS;
 }
