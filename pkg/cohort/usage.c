@@ -178,7 +178,8 @@ static struct share share_with(const struct cohort_node *node, enum layer layer,
             MAX_OF(cell_usage(cell, layer) + (cell == charged ? extra : 0) - cell->subtree, 0);
         if (borrowed == 0 || !cell->last_of_resource)
             continue;
-        if (cell->parent->lendable > 0)
+        /* A scrape can meet a queue that has joined a cohort before the ledger has settled. */
+        if (cell->parent != NULL && cell->parent->lendable > 0)
             share.ratio =
                 fmax(share.ratio, 1000 * quantity_to_double(borrowed) / cell->parent->lendable);
         share.borrows = true;
