@@ -19,7 +19,15 @@ struct manager {
     struct scheduler *scheduler;
     struct task sweep;
     uint64_t policy_changes;
+    bool slice_is_spent;
 };
+
+/* Following a change to one of these can take a look at every job. */
+static bool may_concern_all_work(const struct object *object)
+{
+    return !object->type->namespaced || kind_is_policy(object->kind) ||
+           (object->kind >= KIND_DESCRIBED && object->type->adapter == NULL);
+}
 
 static void on_change(void *context, const struct object *old, const struct object *new)
 {
@@ -32,8 +40,10 @@ static void on_change(void *context, const struct object *old, const struct obje
     jobs_changed(manager->jobs, old, new);
     runners_changed(manager->runners, old, new);
     pods_changed(manager->pods, old, new);
-    if (new == NULL)
+    if (new == NULL) {
         workloads_changed(manager->workloads, old, new);
+        manager->slice_is_spent |= may_concern_all_work(old);
+    }
     arena_reset(&manager->core.scratch);
 }
 
@@ -135,7 +145,7 @@ void manager_be_terse(struct manager *manager, bool terse)
 /* Some tasks can be as much work as many others. */
 static size_t weight_of_next_task(const struct agenda *agenda)
 {
-    /* A deletion can concern every queue, and a queue wakes all that waits in it. */
+    /* A deletion can concern a whole namespace, and a queue wakes all that waits in it. */
     if (!agenda_is_idle(agenda, STAGE_LEDGER))
         return SLICE_TASKS / 128;
     bool schedules =
@@ -144,9 +154,12 @@ static size_t weight_of_next_task(const struct agenda *agenda)
 }
 
 /* Runs tasks of the stages before end. Returns whether that was all of them. */
-static bool run_slice(struct core *core, enum stage end, size_t most)
+static bool run_slice(struct manager *manager, enum stage end, size_t most)
 {
-    for (size_t done = 0; done < most && !agenda_is_idle(&core->agenda, end);) {
+    struct core *core = &manager->core;
+    manager->slice_is_spent = false;
+    for (size_t done = 0;
+         done < most && !manager->slice_is_spent && !agenda_is_idle(&core->agenda, end);) {
         done += weight_of_next_task(&core->agenda);
         agenda_step(&core->agenda, end);
         arena_reset(&core->scratch);
@@ -163,7 +176,7 @@ int64_t manager_run_tasks(struct manager *manager, int64_t now, size_t most)
 {
     agenda_advance(&manager->core.agenda, now);
     if (manager_is_synced(manager))
-        run_slice(&manager->core, STAGE_COUNT, most);
+        run_slice(manager, STAGE_COUNT, most);
     return manager_next_wake(manager);
 }
 
@@ -256,7 +269,7 @@ const struct lookup *manager_lookup(const struct manager *manager)
 bool manager_apply_input(struct manager *manager)
 {
     assert(manager_is_synced(manager));
-    return run_slice(&manager->core, STAGE_SCHEDULER, SLICE_TASKS);
+    return run_slice(manager, STAGE_SCHEDULER, SLICE_TASKS);
 }
 
 struct explainer manager_explainer(struct manager *manager)

@@ -1,4 +1,5 @@
 /* The end of a relist is cut into slices, and nothing is decided between them. */
+#include "harness/tree.h"
 #include "sluice/manager.h"
 #include "sluice/workload.h"
 #include "support/rig.h"
@@ -56,11 +57,36 @@ START_TEST(a_question_waits_for_the_sweep_slice_by_slice)
 }
 END_TEST
 
+static const enum kind_id far_reaching_kinds[] = {KIND_PRIORITY_CLASS, KIND_WORKLOAD_PRIORITY_CLASS,
+                                                  KIND_RUNTIME_CLASS, KIND_CLUSTER_QUEUE,
+                                                  KIND_CONCURRENCY_POLICY};
+
+START_TEST(a_slice_has_one_deletion_that_may_concern_all_work)
+{
+    enum kind_id kind = far_reaching_kinds[_i];
+    struct rig *rig = rig_new(QUEUES, false);
+    for (int i = 0; i < 3; i++) {
+        struct json *object = tree_yaml(&rig->server.arena, "{metadata: {name: gone-%d%s}}", i,
+                                        kind_get(kind)->namespaced ? ", namespace: team-0" : "");
+        manager_watch_event(rig->manager, kind, false, yes_server_save(&rig->server, object));
+    }
+    ck_assert_uint_ge(count_of(rig, kind), 3);
+    manager_list_begin(rig->manager, kind);
+    manager_list_end(rig->manager, kind, (uint64_t)rig->server.version);
+    for (size_t left = count_of(rig, kind); left-- > 0;) {
+        ck_assert_int_eq(manager_run(rig->manager, rig->server.now), rig->server.now);
+        ck_assert_uint_eq(count_of(rig, kind), left);
+    }
+    rig_free(rig);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("relist");
     TCase *tcase = unit_case(suite, "relist");
     tcase_add_test(tcase, a_question_waits_for_the_sweep_slice_by_slice);
     UNIT_ADD_TABLE(tcase, nothing_is_decided_until_the_sweep_is_over, swept_kinds);
+    UNIT_ADD_TABLE(tcase, a_slice_has_one_deletion_that_may_concern_all_work, far_reaching_kinds);
     return suite;
 }
