@@ -8,6 +8,7 @@
 #   runners    grpcurl, SeaweedFS
 #   lint       clang-format, clang-tidy, shellcheck
 #   fuzz       Clang, with libFuzzer and the sanitizers
+#   valgrind   Valgrind
 #   browser    Chromium
 #   helm       helm
 #   image      buildah
@@ -144,7 +145,7 @@ programs() { # PROGRAM...
   done
 }
 
-(($#)) || die "usage: ${0##*/} libraries|test|runners|lint|fuzz|browser|helm|image|monitoring|node..."
+(($#)) || die "usage: ${0##*/} libraries|test|runners|lint|fuzz|valgrind|browser|helm|image|monitoring|node..."
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 # A parallel make may run several of these, and neither apt nor micromamba shares its work.
@@ -171,6 +172,7 @@ for group; do
       packages clang=clang llvm-symbolizer=llvm
       packages "$(clang -print-runtime-dir)/libclang_rt.fuzzer-$(uname -m).a=libclang-rt-dev"
       ;;
+    valgrind) packages valgrind=valgrind ;;
     browser) packages chromium=chromium ;;
     helm) programs helm ;;
     image) packages buildah=buildah ;;

@@ -3,7 +3,7 @@
  * Workloads. docs/performance.md says what each figure covers.
  *
  * Arguments are sizes of the backlog, and may name one mode: plain, fair, or intake, which stops
- * after decoding and memory. queues=N takes another number of queues, for a profiler.
+ * after decoding and memory. queues=N and finishes=N make a smaller run, for a profiler.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,7 +18,7 @@
 #define PACE MILLISECOND
 
 struct trial {
-    size_t queues, pending;
+    size_t queues, finishes, pending;
     bool fair, intake_only;
 };
 
@@ -120,7 +120,7 @@ static bool run_trial(const void *argument)
     if (trial->intake_only)
         return true;
     measure_futile_finishes(rig);
-    measure_turnover(rig, "Jobs end one at a time", 1, SINGLE_FINISHES);
+    measure_turnover(rig, "Jobs end one at a time", 1, trial->finishes);
     measure_turnover(rig, "Jobs end all at once", 2 * trial->queues, 1);
     measure_more_quota(rig, "Every queue gets 40 more cpus", "48");
     /* Nearly every head fits, which leaves what an admission itself costs. */
@@ -130,31 +130,43 @@ static bool run_trial(const void *argument)
     return true;
 }
 
+/* Whether the word is the prefix and then a positive number. */
+static bool read_number(const char *word, const char *prefix, size_t *number)
+{
+    int64_t value;
+    if (!text_has_prefix(word, prefix) || !text_to_int64(word + strlen(prefix), &value) ||
+        value <= 0)
+        return false;
+    *number = (size_t)value;
+    return true;
+}
+
 int main(int count, char **arguments)
 {
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
-    size_t sizes[8] = {10000, 100000, 1000000}, size_count = 0, queues = QUEUES;
+    size_t sizes[8] = {10000, 100000, 1000000}, size_count = 0;
+    struct trial trial = {.queues = QUEUES, .finishes = SINGLE_FINISHES};
     const char *mode = NULL;
     for (int i = 1; i < count; i++) {
         const char *word = arguments[i];
-        int64_t number;
-        if (text_to_int64(word, &number) && number > 0 && size_count < ARRAY_LENGTH(sizes))
-            sizes[size_count++] = (size_t)number;
-        else if (text_has_prefix(word, "queues=") && text_to_int64(word + 7, &number) && number > 0)
-            queues = (size_t)number;
-        else
+        if (size_count < ARRAY_LENGTH(sizes) && read_number(word, "", &sizes[size_count]))
+            size_count++;
+        else if (!read_number(word, "queues=", &trial.queues) &&
+                 !read_number(word, "finishes=", &trial.finishes))
             mode = word;
     }
-    bool plain = mode == NULL || text_equal(mode, "plain") || text_equal(mode, "intake");
+    trial.intake_only = text_equal(mode, "intake");
+    bool plain = mode == NULL || text_equal(mode, "plain") || trial.intake_only;
     bool fair = mode == NULL || text_equal(mode, "fair");
-    measure_require(plain || fair, "usage: core [PENDING...] [plain|fair|intake] [queues=N]");
+    measure_require(plain || fair,
+                    "usage: core [PENDING...] [plain|fair|intake] [queues=N] [finishes=N]");
     bool ran = true;
     for (size_t i = 0; i < (size_count > 0 ? size_count : 3); i++) {
-        if (plain)
-            ran &= measure_apart(
-                run_trial, &(struct trial){queues, sizes[i], false, text_equal(mode, "intake")});
-        if (fair)
-            ran &= measure_apart(run_trial, &(struct trial){queues, sizes[i], true, false});
+        trial.pending = sizes[i];
+        trial.fair = false;
+        ran &= !plain || measure_apart(run_trial, &trial);
+        trial.fair = true;
+        ran &= !fair || measure_apart(run_trial, &trial);
     }
     return ran ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -129,6 +129,7 @@ int main(int count, char **arguments)
     relist(rig, KIND_JOB, false, "a relist finds one Job gone");
     rig_free(rig);
     metrics_free(metrics);
+    lose_all(KIND_WORKLOAD_PRIORITY_CLASS, (size_t)jobs, "every priority class gone");
     lose_all(KIND_NAMESPACE, (size_t)jobs, "every namespace gone");
     lose_all(KIND_LOCAL_QUEUE, (size_t)jobs, "every LocalQueue gone");
     lose_all(KIND_CLUSTER_QUEUE, (size_t)jobs, "every ClusterQueue gone");

@@ -37,7 +37,9 @@ static void on_reply(void *context, const struct json *body)
                          rig->server.now);
 }
 
-static void feed(struct rig *rig, struct json_stream *stream)
+/* This and work_for_requests are all of the core's work. hack/instructions.sh finds them by name.
+ */
+__attribute__((noinline)) static void feed(struct rig *rig, struct json_stream *stream)
 {
     struct error error;
     error.message[0] = '\0';
@@ -140,6 +142,19 @@ static void run_tasks(struct rig *rig)
     }
 }
 
+__attribute__((noinline)) static size_t work_for_requests(struct rig *rig,
+                                                          struct request **requests, size_t most)
+{
+    run_tasks(rig);
+    size_t count = 0;
+    for (; count < most; count++, run_tasks(rig)) {
+        requests[count] = writer_next(rig->workloads->core->writer);
+        if (requests[count] == NULL)
+            break;
+    }
+    return count;
+}
+
 static void play(struct rig *rig, int64_t duration, size_t most_in_flight)
 {
     struct request *requests[BUSY_REQUESTS];
@@ -147,12 +162,7 @@ static void play(struct rig *rig, int64_t duration, size_t most_in_flight)
     size_t count;
     do {
         book(rig, NULL);
-        run_tasks(rig);
-        for (count = 0; count < most_in_flight; count++, run_tasks(rig)) {
-            requests[count] = writer_next(rig->workloads->core->writer);
-            if (requests[count] == NULL)
-                break;
-        }
+        count = work_for_requests(rig, requests, most_in_flight);
         book(rig, &rig->costs.other);
         for (size_t i = 0; i < count; i++)
             answer(rig, requests[i]);
