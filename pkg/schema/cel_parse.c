@@ -140,6 +140,8 @@ static struct cel *parse_call(struct parser *parser, const char *name, struct ce
         return call;
     }
     if (binds) {
+        if (receiver == NULL)
+            fail(parser, "a receiver is needed by", name);
         call->name = parser->variables[parser->variable_count++] = take_word(parser);
         expect(parser, ",");
     }

@@ -75,6 +75,8 @@ static const struct {
      "Thing.spec: unknown name \"a\""},
     {"{x-kubernetes-validations: [{rule: 'self.map(a, true, a) == []'}]}",
      "Thing.spec: unsupported arguments of \"map\""},
+    {"{x-kubernetes-validations: [{rule: 'all(a, a.b, true)'}]}",
+     "Thing.spec: a receiver is needed by \"all\""},
     {"{x-kubernetes-validations: [{rule: 'true', optionalOldSelf: true}]}",
      "Thing.spec: a rule has the unsupported field optionalOldSelf"},
     {"{oneOf: []}", "Thing.spec: unsupported oneOf"},
