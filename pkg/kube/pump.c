@@ -166,7 +166,7 @@ static void on_turn(struct ev_loop *loop, ev_prepare *turn, int events)
         wait = MIN_OF(wait, due - now);
     /* The server has enough to do, and waking for each reply or alarm would double our CPU time. */
     if (pump->flights.count == PUMP_MAX_IN_FLIGHT && wait > 0) {
-        int64_t rest = kube_rest(pump->kube, MIN_OF(pump->reply_time / 2, LONGEST_REST));
+        int64_t rest = kube_rest(pump->kube, MIN_OF(pump->reply_time * 2 / 3, LONGEST_REST));
         wait = MAX_OF(wait, rest);
     }
     if (wait == TIME_NEVER)

@@ -7,7 +7,7 @@
 #include "sluice/kube/system.h"
 
 /* libcurl's own limit follows the number of transfers, so a lull would close the connections. */
-#define KEPT_CONNECTIONS 32L
+#define KEPT_CONNECTIONS 48L
 /* Of reading, before the loop turns to others. */
 #define SLICE (5 * MILLISECOND)
 #define SOCKETS_AT_ONCE 32

@@ -5,7 +5,7 @@
 #include "sluice/kube/limiter.h"
 
 /* More would save wake-ups, but lengthen every reply and the bursts that watchers must absorb. */
-#define PUMP_MAX_IN_FLIGHT 20
+#define PUMP_MAX_IN_FLIGHT 32
 
 struct manager;
 struct pump;
