@@ -184,9 +184,10 @@ static bool same_parent(const struct object *old, const struct object *new)
 {
     const struct workload_spec *before = &((const struct pod_parent *)old)->terms;
     const struct workload_spec *after = &((const struct pod_parent *)new)->terms;
-    return old->generation == new->generation && old->deleting == new->deleting &&
-           old->problems == NULL &&new->problems ==
-               NULL &&text_equal(before->queue_name, after->queue_name) &&
+    if (old->generation != new->generation || old->deleting != new->deleting ||
+        old->problems != NULL || new->problems != NULL)
+        return false;
+    return text_equal(before->queue_name, after->queue_name) &&
            text_equal(before->priority_class, after->priority_class) &&
            text_equal(before->gated_by, after->gated_by) &&
            before->max_execution_seconds == after->max_execution_seconds;

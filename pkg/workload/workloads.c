@@ -45,21 +45,26 @@ static void workload_changed(struct workloads *all, const struct workload_object
         wake_victims(workload);
 }
 
+static bool takes_priority_from(const struct workload_object *stored, const struct object *class)
+{
+    return stored != NULL && class != NULL && class->kind == KIND_WORKLOAD_PRIORITY_CLASS &&
+           stored->spec.priority_source == PRIORITY_FROM_WORKLOAD_CLASS &&
+           text_equal(stored->spec.priority_class, class->name);
+}
+
 /* Like Kueue, a WorkloadPriorityClass hands a new value on to its Workloads. */
 static void class_changed(struct workloads *all, const struct object *old, const struct object *new)
 {
     const struct priority_class_object *before = (const struct priority_class_object *)old;
     const struct priority_class_object *after = (const struct priority_class_object *)new;
-    if (old != NULL && new != NULL &&new->kind != KIND_RUNTIME_CLASS &&
+    if (before != NULL && after != NULL && after->meta.kind != KIND_RUNTIME_CLASS &&
         before->value == after->value && before->global_default == after->global_default)
         return;
     MAP_FOR_EACH (struct workload, workload, &all->by_key) {
         const struct workload_object *stored = workload->stored;
         if (stored != NULL && workload_is_finished(stored))
             continue;
-        if (stored != NULL && new != NULL &&new->kind == KIND_WORKLOAD_PRIORITY_CLASS &&
-            stored->spec.priority_source ==
-                PRIORITY_FROM_WORKLOAD_CLASS &&text_equal(stored->spec.priority_class, new->name))
+        if (takes_priority_from(stored, new))
             workload->follows_class = true;
         workload_wake(workload);
     }
