@@ -30,6 +30,8 @@ HARDEN := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack
 HARDEN_LINK := -pie -Wl,-z,relro,-z,now,-z,noexecstack
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 LIBS := -Wl,--as-needed -lcurl -lev -lyajl -lyaml -lmicrohttpd -lgnutls -lnettle -lxxhash -lpcre2-8 -lm
+# After the C library, or mimalloc would replace malloc, and each waiting job would take more memory.
+LIBS += -lc -lmimalloc
 TEST_LIBS = $(shell pkg-config --libs check)
 export UBSAN_OPTIONS ?= print_stacktrace=1
 

@@ -158,7 +158,7 @@ for group; do
       packages "${compiler[0]}=gcc" stdio.h=libc6-dev pkg-config=pkgconf curl/curl.h=libcurl4-gnutls-dev \
         ev.h=libev-dev yajl/yajl_parse.h=libyajl-dev yaml.h=libyaml-dev \
         microhttpd.h=libmicrohttpd-dev gnutls/gnutls.h=libgnutls28-dev nettle/sha2.h=nettle-dev \
-        xxhash.h=libxxhash-dev pcre2posix.h=libpcre2-dev check.h=check \
+        xxhash.h=libxxhash-dev pcre2posix.h=libpcre2-dev check.h=check mimalloc.h=libmimalloc-dev \
         nghttp2/nghttp2.h=libnghttp2-dev protobuf-c/protobuf-c.h=libprotobuf-c-dev \
         protoc-c=protobuf-c-compiler mbedtls/ssl.h=libmbedtls-dev
       ;;

@@ -7,6 +7,7 @@
 #include "sluice/base/table_hash.h"
 #include "sluice/config.h"
 #include "sluice/kube/election.h"
+#include "sluice/kube/http_heap.h"
 #include "sluice/kube/pump.h"
 #include "sluice/kube/timer.h"
 #include "sluice/manager.h"
@@ -284,6 +285,7 @@ int main(int count, char **arguments)
     }
     program.logger.level = program.flags.log_level;
     flags_warn(&program.flags, &program.logger);
+    http_heap_install();
     program.loop = ev_default_loop(EVFLAG_NOENV);
     bool started = program.loop != NULL || error_set(&error, "cannot start the event loop");
     started = started && draw_table_secret(&error) && load_settings(&program, &error) &&
