@@ -6,7 +6,10 @@
 
 #include "sluice/kube/system.h"
 
-/* libcurl's own limit follows the number of transfers, so a lull would close the connections. */
+/*
+ * libcurl's own limit follows the number of transfers, so a lull would close the connections.
+ * Keep it above PUMP_MAX_IN_FLIGHT.
+ */
 #define KEPT_CONNECTIONS 48L
 /* Of reading, before the loop turns to others. */
 #define SLICE (5 * MILLISECOND)
